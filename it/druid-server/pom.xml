@@ -1,0 +1,12 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.headcount</groupId>
+    <artifactId>headcount-it</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>headcount-it-druid-server</artifactId>
+  <packaging>pom</packaging>
+  <description>Gathers Druid's jars for the tests</description>
+</project>
