@@ -17,4 +17,9 @@
     <module>tests</module>
     <module>benchmarks</module>
   </modules>
+
+  <properties>
+    <!-- The benchmarks run on it, and the upgrade test moves to it. -->
+    <flink.next.version>2.3.0</flink.next.version>
+  </properties>
 </project>
