@@ -1,0 +1,9 @@
+package io.headcount.job.input.number;
+
+/** What separates a number's fraction in text; the other sign may group its thousands. */
+public enum DecimalMark {
+  /** A point, or a comma where the digits leave no doubt. */
+  UNSTATED,
+  POINT,
+  COMMA
+}
