@@ -1,0 +1,370 @@
+package io.headcount.state;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+import org.roaringbitmap.BitmapContainer;
+import org.roaringbitmap.CharIterator;
+import org.roaringbitmap.Container;
+
+/**
+ * The Roaring form of a set: one of the 32-bit library's containers for each block of 65,536 ids,
+ * under the block's 48-bit key. The containers are held directly since {@code RoaringBitmap} does
+ * not let its owner choose their form. None is empty, and none is shared with another set.
+ */
+final class Blocks {
+  static final int LOW_BITS = 16;
+  static final long MAX_KEY = -1L >>> LOW_BITS;
+
+  /** A set of so few blocks is likely a shard's working set, so its blocks start as bitsets. */
+  private static final int FEW_BLOCKS = 4;
+
+  private static final int OBJECT_BYTES = 72;
+  private static final int SLOT_BYTES = 12;
+
+  private long[] keys;
+  private Container[] containers;
+  private int count;
+  private long size;
+  private long containerBytes;
+
+  Blocks(int capacity) {
+    keys = new long[capacity];
+    containers = new Container[capacity];
+  }
+
+  static long keyOf(long id) {
+    return id >>> LOW_BITS;
+  }
+
+  static Blocks of(long[] sorted, int length, int blockCount) {
+    Blocks blocks = new Blocks(blockCount);
+    for (int from = 0, to; from < length; from = to) {
+      to = SortedIds.blockEnd(sorted, from, length);
+      blocks.append(
+          keyOf(sorted[from]),
+          blockCount <= FEW_BLOCKS && to - from > Containers.EARLY_BITSET
+              ? Containers.bitsetOf(sorted, from, to)
+              : Containers.of(sorted, from, to));
+    }
+    return blocks;
+  }
+
+  static Blocks combine(Op op, Blocks left, Blocks right) {
+    Blocks result = new Blocks(op.keepsLeft ? op.maxSize(left.count, right.count) : 0);
+    int i = 0;
+    int j = 0;
+    while (i < left.count && j < right.count) {
+      long a = left.keys[i];
+      long b = right.keys[j];
+      if (a == b) {
+        Container first = left.containers[i++];
+        Container second = right.containers[j++];
+        Container both = op.of(first, second);
+        if (!both.isEmpty()) {
+          result.append(a, op == Op.UNION ? both : Containers.shrunk(both, first.getCardinality()));
+        }
+      } else if (a < b) {
+        i = result.takeBelow(b, left, i, op.keepsLeft);
+      } else {
+        j = result.takeBelow(a, right, j, op.keepsRight);
+      }
+    }
+    if (op.keepsLeft) {
+      result.takeBelow(Long.MAX_VALUE, left, i, true);
+    }
+    if (op.keepsRight) {
+      result.takeBelow(Long.MAX_VALUE, right, j, true);
+    }
+    return result;
+  }
+
+  int count() {
+    return count;
+  }
+
+  long key(int index) {
+    return keys[index];
+  }
+
+  Container container(int index) {
+    return containers[index];
+  }
+
+  long size() {
+    return size;
+  }
+
+  long heapBytes() {
+    return OBJECT_BYTES + (long) SLOT_BYTES * keys.length + containerBytes;
+  }
+
+  Blocks copy() {
+    Blocks copy = new Blocks(count);
+    System.arraycopy(keys, 0, copy.keys, 0, count);
+    for (int i = 0; i < count; i++) {
+      copy.containers[i] = containers[i].clone();
+    }
+    copy.count = count;
+    copy.size = size;
+    copy.containerBytes = containerBytes;
+    return copy;
+  }
+
+  boolean contains(long id) {
+    int index = indexOf(keyOf(id));
+    return index >= 0 && containers[index].contains((char) id);
+  }
+
+  void forEach(LongConsumer action) {
+    for (int i = 0; i < count; i++) {
+      forEach(keys[i], containers[i], action);
+    }
+  }
+
+  static void forEach(long key, Container container, LongConsumer action) {
+    for (CharIterator lows = container.getCharIterator(); lows.hasNext(); ) {
+      action.accept(key << LOW_BITS | lows.next());
+    }
+  }
+
+  /** Adds the id if its block is a bitset, and says whether it did. */
+  boolean tryAdd(long id) {
+    int index = indexOf(keyOf(id));
+    if (index >= 0 && containers[index] instanceof BitmapContainer bitset) {
+      int before = bitset.getCardinality();
+      bitset.add((char) id);
+      size += bitset.getCardinality() - before;
+      return true;
+    }
+    return false;
+  }
+
+  /** Consumes {@code lows} 16-bit values if their block is or should be a bitset, and says so. */
+  boolean tryAdd(long key, ByteBuffer in, int lows) {
+    int index = indexOf(key);
+    if (index < 0
+        || !(Containers.opened(containers[index], lows) instanceof BitmapContainer bitset)) {
+      return false;
+    }
+    take(index);
+    int start = in.position();
+    for (int i = 0; i < lows; i++) {
+      bitset.add(in.getChar(start + Character.BYTES * i));
+    }
+    in.position(start + Character.BYTES * lows);
+    put(index, bitset);
+    return true;
+  }
+
+  boolean endsBefore(long key) {
+    return count == 0 || keys[count - 1] < key;
+  }
+
+  /** Unions one block in, and takes over the container. */
+  void add(long key, Container container) {
+    if (endsBefore(key)) {
+      append(key, container);
+      return;
+    }
+    int index = indexOf(key);
+    if (index >= 0) {
+      put(index, Containers.apply(Op.UNION, take(index), container));
+    } else {
+      Blocks one = new Blocks(1);
+      one.append(key, container);
+      insert(one);
+    }
+  }
+
+  void addAll(long[] sorted, int length) {
+    Blocks missing = null;
+    for (int from = 0, to; from < length; from = to) {
+      to = SortedIds.blockEnd(sorted, from, length);
+      long key = keyOf(sorted[from]);
+      int index = indexOf(key);
+      if (index >= 0) {
+        put(index, Containers.add(take(index), sorted, from, to));
+      } else {
+        missing = missing == null ? new Blocks(1) : missing;
+        missing.append(key, Containers.of(sorted, from, to));
+      }
+    }
+    if (missing != null) {
+      insert(missing);
+    }
+  }
+
+  void removeAll(long[] sorted, int length) {
+    boolean emptied = false;
+    for (int from = 0, to; from < length; from = to) {
+      to = SortedIds.blockEnd(sorted, from, length);
+      int index = indexOf(keyOf(sorted[from]));
+      if (index >= 0) {
+        put(index, Containers.remove(take(index), sorted, from, to));
+        emptied |= containers[index].isEmpty();
+      }
+    }
+    if (emptied) {
+      dropEmpty();
+    }
+  }
+
+  /** Applies an operation that keeps the left side, visiting only the blocks of {@code other}. */
+  void apply(Op op, Blocks other) {
+    Blocks missing = null;
+    boolean emptied = false;
+    for (int j = 0; j < other.count; j++) {
+      int index = indexOf(other.keys[j]);
+      if (index >= 0) {
+        put(index, Containers.apply(op, take(index), other.containers[j]));
+        emptied |= containers[index].isEmpty();
+      } else if (op.keepsRight) {
+        missing = missing == null ? new Blocks(1) : missing;
+        missing.append(other.keys[j], other.containers[j].clone());
+      }
+    }
+    if (emptied) {
+      dropEmpty();
+    }
+    if (missing != null) {
+      insert(missing);
+    }
+  }
+
+  /**
+   * Copies the sorted ids that are members (or are not) to {@code out}, and returns their number.
+   * {@code out} may be {@code sorted}.
+   */
+  int filter(long[] sorted, int length, boolean members, long[] out) {
+    int kept = 0;
+    for (int from = 0, to; from < length; from = to) {
+      to = SortedIds.blockEnd(sorted, from, length);
+      int index = indexOf(keyOf(sorted[from]));
+      if (index >= 0) {
+        Container container = containers[index];
+        for (int i = from; i < to; i++) {
+          long id = sorted[i];
+          out[kept] = id;
+          kept += container.contains((char) id) == members ? 1 : 0;
+        }
+      } else if (!members) {
+        System.arraycopy(sorted, from, out, kept, to - from);
+        kept += to - from;
+      }
+    }
+    return kept;
+  }
+
+  int intersectionSize(long[] sorted, int length) {
+    int common = 0;
+    for (int from = 0, to; from < length; from = to) {
+      to = SortedIds.blockEnd(sorted, from, length);
+      int index = indexOf(keyOf(sorted[from]));
+      if (index >= 0) {
+        Container container = containers[index];
+        for (int i = from; i < to; i++) {
+          common += container.contains((char) sorted[i]) ? 1 : 0;
+        }
+      }
+    }
+    return common;
+  }
+
+  long intersectionSize(Blocks other) {
+    if (other.count < count) {
+      return other.intersectionSize(this);
+    }
+    long common = 0;
+    for (int i = 0; i < count; i++) {
+      int index = other.indexOf(keys[i]);
+      if (index >= 0) {
+        common += containers[i].andCardinality(other.containers[index]);
+      }
+    }
+    return common;
+  }
+
+  /** The block's index, or -1. */
+  private int indexOf(long key) {
+    if (count == 0 || key < keys[0] || key > keys[count - 1]) {
+      return -1;
+    }
+    // Dense ids fill consecutive blocks.
+    long guess = key - keys[0];
+    if (guess < count && keys[(int) guess] == key) {
+      return (int) guess;
+    }
+    int index = SortedIds.lowerBound(keys, 0, count, key);
+    return keys[index] == key ? index : -1;
+  }
+
+  /** Copies or skips the source's blocks below {@code limit}; returns the index after them. */
+  private int takeBelow(long limit, Blocks source, int from, boolean copy) {
+    if (!copy) {
+      return SortedIds.gallop(source.keys, from, source.count, limit, 1);
+    }
+    int index = from;
+    for (; index < source.count && source.keys[index] < limit; index++) {
+      append(source.keys[index], source.containers[index].clone());
+    }
+    return index;
+  }
+
+  private void append(long key, Container container) {
+    reserve(1);
+    keys[count] = key;
+    put(count++, container);
+  }
+
+  /** Takes a container off the totals, to be changed and {@link #put} back. */
+  private Container take(int index) {
+    Container container = containers[index];
+    size -= container.getCardinality();
+    containerBytes -= Containers.heapBytes(container);
+    return container;
+  }
+
+  private void put(int index, Container container) {
+    containers[index] = container;
+    size += container.getCardinality();
+    containerBytes += Containers.heapBytes(container);
+  }
+
+  /** Takes over blocks whose keys are all new. */
+  private void insert(Blocks added) {
+    reserve(added.count);
+    int end = count;
+    for (int j = added.count - 1; j >= 0; j--) {
+      int at = SortedIds.lowerBound(keys, 0, end, added.keys[j]);
+      System.arraycopy(keys, at, keys, at + j + 1, end - at);
+      System.arraycopy(containers, at, containers, at + j + 1, end - at);
+      keys[at + j] = added.keys[j];
+      put(at + j, added.containers[j]);
+      end = at;
+    }
+    count += added.count;
+  }
+
+  private void dropEmpty() {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      if (containers[i].isEmpty()) {
+        take(i);
+      } else {
+        keys[kept] = keys[i];
+        containers[kept++] = containers[i];
+      }
+    }
+    Arrays.fill(containers, kept, count, null);
+    count = kept;
+  }
+
+  private void reserve(int more) {
+    if (count + more > keys.length) {
+      int capacity = Math.max(count + more, count + count / 2 + 1);
+      keys = Arrays.copyOf(keys, capacity);
+      containers = Arrays.copyOf(containers, capacity);
+    }
+  }
+}

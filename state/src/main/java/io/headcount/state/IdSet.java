@@ -1,0 +1,278 @@
+package io.headcount.state;
+
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mutable, exact set of 64-bit ids in unsigned order: a sorted array while the ids are few or
+ * sparse, and Roaring containers once they are dense.
+ *
+ * <p>No operation changes the members of an argument or shares memory with it. An operation between
+ * a small set and a dense one costs in proportion to the small one, unless it must return a copy of
+ * the dense one. Changing a large sparse set also moves its array.
+ *
+ * <p>A set is not thread-safe, and the first read after an addition counts as a write, since it
+ * sorts what was added. Once {@link #size} has been called after the last change, any number of
+ * threads may read a safely published set.
+ */
+public final class IdSet extends Members {
+  private static final int MAX_PRINTED = 20;
+
+  /** An empty set. */
+  public IdSet() {}
+
+  /** A set of these ids, which may repeat. The array is not kept. */
+  public static IdSet of(long... ids) {
+    long[] copy = ids.clone();
+    return ofSorted(copy, IdSort.sortDistinct(copy, 0, copy.length));
+  }
+
+  /** A new set of the ids in either. */
+  public static IdSet union(IdSet a, IdSet b) {
+    return combine(Op.UNION, a, b);
+  }
+
+  /** A new set of the ids in both. */
+  public static IdSet intersection(IdSet a, IdSet b) {
+    return combine(Op.INTERSECTION, a, b);
+  }
+
+  /** A new set of the ids in {@code a} and not in {@code b}. */
+  public static IdSet difference(IdSet a, IdSet b) {
+    return combine(Op.DIFFERENCE, a, b);
+  }
+
+  /** A new set of the ids in exactly one of the two. */
+  public static IdSet xor(IdSet a, IdSet b) {
+    return combine(Op.XOR, a, b);
+  }
+
+  /** A new set of the ids in any of the sets. */
+  public static IdSet unionOf(Iterable<IdSet> sets) {
+    IdSet result = new IdSet();
+    for (IdSet set : sets) {
+      result.addAll(set);
+    }
+    return result;
+  }
+
+  /** A new set of the ids in all of the sets; empty for no sets. It stops once nothing is left. */
+  public static IdSet intersectionOf(Iterable<IdSet> sets) {
+    Iterator<IdSet> rest = sets.iterator();
+    IdSet first = rest.hasNext() ? rest.next() : new IdSet();
+    IdSet result =
+        !first.isEmpty() && rest.hasNext() ? intersection(first, rest.next()) : first.copy();
+    while (!result.isEmpty() && rest.hasNext()) {
+      result.retainAll(rest.next());
+    }
+    return result;
+  }
+
+  /** Makes this the union. */
+  public void addAll(IdSet other) {
+    other.settle();
+    if (blocks == null && other.blocks == null && other != this) {
+      // Left pending, so that a union of many small sets sorts once.
+      boolean wasEmpty = length == 0;
+      reserve(other.length);
+      System.arraycopy(other.ids, 0, ids, length, other.length);
+      length += other.length;
+      sorted = wasEmpty ? length : sorted;
+    } else {
+      apply(Op.UNION, other);
+    }
+  }
+
+  /** Makes this the intersection. */
+  public void retainAll(IdSet other) {
+    apply(Op.INTERSECTION, other);
+  }
+
+  /** Makes this the difference. */
+  public void removeAll(IdSet other) {
+    apply(Op.DIFFERENCE, other);
+  }
+
+  /** Makes this the symmetric difference. */
+  public void toggleAll(IdSet other) {
+    apply(Op.XOR, other);
+  }
+
+  /** The number of members, in constant time unless ids were added since the last read. */
+  public long size() {
+    settle();
+    return blocks == null ? length : blocks.size();
+  }
+
+  /** Whether the set has no members, in constant time. */
+  public boolean isEmpty() {
+    return length == 0 && blocks == null;
+  }
+
+  /** Whether the id is a member. */
+  public boolean contains(long id) {
+    settle();
+    if (blocks != null) {
+      return blocks.contains(id);
+    }
+    int at = SortedIds.lowerBound(ids, 0, length, id);
+    return at < length && ids[at] == id;
+  }
+
+  /** The size of the intersection, without building it. */
+  public long intersectionSize(IdSet other) {
+    settle();
+    other.settle();
+    if (blocks != null) {
+      return other.blocks != null
+          ? blocks.intersectionSize(other.blocks)
+          : blocks.intersectionSize(other.ids, other.length);
+    }
+    return other.blocks != null
+        ? other.blocks.intersectionSize(ids, length)
+        : SortedIds.intersectionSize(ids, length, other.ids, other.length);
+  }
+
+  /** The size of the union, without building it. */
+  public long unionSize(IdSet other) {
+    return size() + other.size() - intersectionSize(other);
+  }
+
+  /** The size of this set less the other, without building it. */
+  public long differenceSize(IdSet other) {
+    return size() - intersectionSize(other);
+  }
+
+  /** The size of the symmetric difference, without building it. */
+  public long xorSize(IdSet other) {
+    return size() + other.size() - 2 * intersectionSize(other);
+  }
+
+  /** A set of the same members that shares nothing with this one. */
+  public IdSet copy() {
+    settle();
+    return blocks == null ? ofSorted(Arrays.copyOf(ids, length), length) : ofBlocks(blocks.copy());
+  }
+
+  /**
+   * Splits the members into {@code parts} new sets by their block, which is {@code id >>> 16}. A
+   * part without members is null.
+   */
+  public @Nullable IdSet[] partition(int parts, LongToIntFunction partOfBlock) {
+    return Splitter.partition(this, parts, partOfBlock);
+  }
+
+  /**
+   * Splits the members into new, disjoint sets, each of which takes at most about {@code maxBytes}
+   * in any of this package's formats. An empty set has no pieces.
+   */
+  public List<IdSet> pieces(int maxBytes) {
+    return Splitter.pieces(this, maxBytes);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object object) {
+    return object instanceof IdSet other
+        && size() == other.size()
+        && intersectionSize(other) == size();
+  }
+
+  @Override
+  public int hashCode() {
+    int[] hash = {0};
+    forEach(id -> hash[0] += Long.hashCode(id));
+    return hash[0];
+  }
+
+  /** The members as unsigned numbers, or only their number if there are many. */
+  @Override
+  public String toString() {
+    return size() > MAX_PRINTED
+        ? "[" + size() + " ids]"
+        : Arrays.stream(toArray()).mapToObj(Long::toUnsignedString).toList().toString();
+  }
+
+  private static IdSet ofSorted(long[] ids, int count) {
+    IdSet set = new IdSet();
+    set.setSorted(ids, count);
+    return set;
+  }
+
+  private static IdSet ofBlocks(Blocks blocks) {
+    IdSet set = new IdSet();
+    set.blocks = blocks;
+    set.chooseForm();
+    return set;
+  }
+
+  private static IdSet combine(Op op, IdSet a, IdSet b) {
+    a.settle();
+    b.settle();
+    if (a.blocks != null && b.blocks != null) {
+      return ofBlocks(Blocks.combine(op, a.blocks, b.blocks));
+    }
+    if (a.blocks != null) {
+      if (op != Op.DIFFERENCE) {
+        return combine(op, b, a);
+      }
+      IdSet result = a.copy();
+      result.apply(op, b);
+      return result;
+    }
+    if (b.blocks == null) {
+      long[] out = new long[op.maxSize(a.length, b.length)];
+      return ofSorted(out, SortedIds.combine(op, a.ids, 0, a.length, b.ids, b.length, out));
+    }
+    if (op.keepsRight) {
+      IdSet result = b.copy();
+      result.apply(op, a);
+      return result;
+    }
+    long[] out = new long[a.length];
+    return ofSorted(out, b.blocks.filter(a.ids, a.length, op.keepsBoth, out));
+  }
+
+  private void apply(Op op, IdSet other) {
+    settle();
+    other.settle();
+    if (other == this) {
+      become(op.keepsBoth ? this : new IdSet());
+    } else if (blocks == null) {
+      applyToArray(op, other);
+    } else if (op == Op.INTERSECTION) {
+      become(combine(op, this, other));
+    } else if (other.blocks != null) {
+      blocks.apply(op, other.blocks);
+      chooseForm();
+    } else if (op == Op.UNION) {
+      addSorted(blocks, other.ids, other.length);
+    } else if (op == Op.DIFFERENCE) {
+      blocks.removeAll(other.ids, other.length);
+      chooseForm();
+    } else {
+      IdSet common = intersection(this, other);
+      addAll(other);
+      removeAll(common);
+    }
+  }
+
+  private void applyToArray(Op op, IdSet other) {
+    if (other.blocks == null) {
+      combineArrays(op, other.ids, other.length);
+    } else if (op.keepsRight) {
+      become(combine(op, this, other));
+    } else {
+      setSorted(ids, other.blocks.filter(ids, length, op.keepsBoth, ids));
+    }
+  }
+
+  private void become(IdSet other) {
+    ids = other.ids;
+    sorted = other.sorted;
+    length = other.length;
+    blocks = other.blocks;
+  }
+}
