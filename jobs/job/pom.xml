@@ -59,6 +59,13 @@
       <groupId>com.clickhouse</groupId>
       <artifactId>client-v2</artifactId>
       <version>0.11.2</version>
+      <exclusions>
+        <!-- Kafka's client brings the same classes, without a classifier. -->
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>

@@ -1,0 +1,105 @@
+package io.headcount.job.clickhouse;
+
+import static java.util.stream.Collectors.joining;
+
+import io.headcount.api.BitmapRow;
+import io.headcount.api.DictionaryLog;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/**
+ * Writes bitmap rows to a table {@code JOB_METRIC} for each metric, at least once. Immutable.
+ *
+ * <pre>
+ * var sink = ClickHouseSink.to(ClickHouseDatabase.at(url), "shop", Ids.UINT64)
+ *     .table("today", List.of("city"), zone);
+ * counts.bitmaps(BitmapOutput.named("clickhouse")).sinkTo(sink).uid("shop-clickhouse");
+ * </pre>
+ *
+ * <p>Missing tables are made, and others checked, when the job starts. While the server is away the
+ * sink blocks, and no checkpoint completes.
+ */
+public final class ClickHouseSink implements Sink<BitmapRow> {
+  private static final long serialVersionUID = 1;
+
+  /** A server that a new job cannot reach is more likely misspelled than away. */
+  private static final Duration FIRST_CONTACT = Duration.ofSeconds(5);
+
+  /** What the bitmaps hold. */
+  public enum Ids {
+    UINT64,
+    UINT32,
+    /** UInt64 integers that stand for strings; see {@link #dictionary}. */
+    STRINGS
+  }
+
+  private final Schema schema;
+
+  private ClickHouseSink(Schema schema) {
+    this.schema = schema;
+  }
+
+  /** A sink with no tables yet. */
+  public static ClickHouseSink to(ClickHouseDatabase database, String job, Ids ids) {
+    return new ClickHouseSink(new Schema(database, job, ids, Map.of()));
+  }
+
+  /** Adds the table of a metric with these {@code by} fields, showing times in {@code zone}. */
+  public ClickHouseSink table(String metric, List<String> fields, ZoneId zone) {
+    return new ClickHouseSink(schema.with(metric, fields, zone));
+  }
+
+  /** The table {@code JOB_id_strings}, for a bitmap output to keep its dictionary in. */
+  public DictionaryLog dictionary() {
+    return new StringTable(schema);
+  }
+
+  /** The statements that make the tables. */
+  public String ddl() {
+    return schema.tables().stream()
+        .map(table -> table.ddl(schema.database()) + ";\n")
+        .collect(joining("\n"));
+  }
+
+  /** Makes the checks of a job's start without changing anything on the server. */
+  public void check() throws IOException {
+    try (var connection = new Connection(schema.database(), () -> {})) {
+      connection.giveUpAfter(Duration.ZERO);
+      schema.check(connection);
+    }
+  }
+
+  @Override
+  public SinkWriter<BitmapRow> createWriter(WriterInitContext context) throws IOException {
+    var retries = context.metricGroup().addGroup("clickhouse").counter("retries");
+    var connection = new Connection(schema.database(), retries::inc);
+    if (context.getRestoredCheckpointId().isEmpty()
+        && context.getTaskInfo().getAttemptNumber() == 0) {
+      connection.giveUpAfter(FIRST_CONTACT);
+    }
+    Map<Table, byte[]> headers = prepareOrClose(schema, connection);
+    connection.giveUpAfter(Connection.ENDLESS);
+    return new BitmapWriter(schema, headers, connection, context);
+  }
+
+  /** A refusal here ends the job, since a restart would only meet it again. */
+  static Map<Table, byte[]> prepareOrClose(Schema schema, Connection connection)
+      throws IOException {
+    try {
+      return schema.prepare(connection);
+    } catch (IOException e) {
+      connection.close();
+      if (e instanceof Refusal) {
+        throw new SuppressRestartsException(e);
+      }
+      throw e;
+    }
+  }
+}

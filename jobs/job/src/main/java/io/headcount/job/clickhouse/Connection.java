@@ -1,0 +1,152 @@
+package io.headcount.job.clickhouse;
+
+import com.clickhouse.client.api.Client;
+import com.clickhouse.client.api.insert.InsertSettings;
+import com.clickhouse.client.api.query.GenericRecord;
+import com.clickhouse.client.api.query.QueryResponse;
+import com.clickhouse.client.api.query.QuerySettings;
+import com.clickhouse.data.ClickHouseFormat;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Blocking calls to ClickHouse, repeated with growing pauses while their fault may pass. */
+final class Connection implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+  static final Duration ENDLESS = ChronoUnit.FOREVER.getDuration();
+  private static final long FIRST_PAUSE_MILLIS = 100;
+  private static final long LONGEST_PAUSE_MILLIS = 10_000;
+
+  private final ClickHouseDatabase database;
+  private final Runnable onRetry;
+  private final Client client;
+  private Duration patience = ENDLESS;
+
+  Connection(ClickHouseDatabase database, Runnable onRetry) {
+    this.database = database;
+    this.onRetry = onRetry;
+    this.client =
+        new Client.Builder()
+            .addEndpoint(database.url())
+            .setUsername(database.user())
+            .setPassword(database.password())
+            .setDefaultDatabase(database.name())
+            .setClientName("headcount")
+            .setConnectTimeout(5, ChronoUnit.SECONDS)
+            // A read cannot be interrupted, and Flink gives a cancelled task three minutes.
+            .setSocketTimeout(2, ChronoUnit.MINUTES)
+            .setMaxRetries(0)
+            .compressServerResponse(false)
+            .build();
+  }
+
+  /** Sets how long later calls keep trying. */
+  void giveUpAfter(Duration limit) {
+    patience = limit;
+  }
+
+  void execute(String what, String sql) throws IOException {
+    retrying(
+        what,
+        () -> {
+          client.execute(sql).get().close();
+          return true;
+        });
+  }
+
+  List<GenericRecord> select(String what, String sql) throws IOException {
+    return retrying(what, () -> client.queryAll(sql));
+  }
+
+  /** Gives {@code reader} the result in RowBinary, from its start again on each retry. */
+  void stream(String what, String sql, ThrowingConsumer<InputStream, IOException> reader)
+      throws IOException {
+    retrying(
+        what,
+        () -> {
+          // Otherwise a late error would arrive as text in the middle of the rows.
+          var settings = new QuerySettings().waitEndOfQuery(true);
+          try (QueryResponse response =
+              client.query(sql, settings.setFormat(ClickHouseFormat.RowBinary)).get()) {
+            reader.accept(response.getInputStream());
+          }
+          return true;
+        });
+  }
+
+  /** Returns once the rows are on the server's disk. Some may be there twice. */
+  void insert(Table table, byte[] header, List<byte[]> rows) throws IOException {
+    try {
+      retrying("insert into " + table.name(), () -> insertOnce(table, header, rows));
+    } catch (Refusal e) {
+      if (rows.size() < 2 || !Faults.spansTooManyPartitions(e)) {
+        throw e;
+      }
+      insert(table, header, rows.subList(0, rows.size() / 2));
+      insert(table, header, rows.subList(rows.size() / 2, rows.size()));
+    }
+  }
+
+  private boolean insertOnce(Table table, byte[] header, List<byte[]> rows) throws Exception {
+    var settings =
+        new InsertSettings()
+            .serverSetting("async_insert", "0")
+            .serverSetting("distributed_foreground_insert", "1")
+            .serverSetting("input_format_skip_unknown_fields", "0");
+    client
+        .insert(
+            Sql.identifier(table.name()),
+            out -> {
+              out.write(header);
+              for (byte[] row : rows) {
+                out.write(row);
+              }
+              out.close();
+            },
+            ClickHouseFormat.RowBinaryWithNamesAndTypes,
+            settings)
+        .get()
+        .close();
+    return true;
+  }
+
+  private <T> T retrying(String what, Callable<T> call) throws IOException {
+    long startNanos = System.nanoTime();
+    try {
+      for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+        try {
+          return call.call();
+        } catch (Refusal | InterruptedException e) {
+          throw e;
+        } catch (Exception e) {
+          String failure =
+              "%s: cannot %s: %s".formatted(database, what, Faults.describe(e, database));
+          Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
+          if (!Faults.mayPass(e) || waited.compareTo(patience) > 0) {
+            throw new Refusal(failure, e);
+          }
+          LOG.warn("{}. Waited {} s; trying again in {} ms", failure, waited.toSeconds(), pause);
+          onRetry.run();
+          Thread.sleep(pause);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted while trying to " + what);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

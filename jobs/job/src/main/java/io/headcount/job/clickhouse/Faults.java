@@ -1,0 +1,89 @@
+package io.headcount.job.clickhouse;
+
+import com.clickhouse.client.api.ServerException;
+import java.io.IOException;
+import java.security.cert.CertificateException;
+import java.util.Optional;
+import java.util.Set;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.apache.flink.util.ExceptionUtils;
+
+/** Tells the faults that pass by themselves from those that need a person. */
+final class Faults {
+  private static final int TOO_MANY_PARTS = 252;
+
+  private static final Set<Integer> PASSING_CODES =
+      Set.of(
+          3, // UNEXPECTED_END_OF_FILE
+          32, // ATTEMPT_TO_READ_AFTER_EOF
+          159, // TIMEOUT_EXCEEDED
+          201, // QUOTA_EXCEEDED
+          202, // TOO_MANY_SIMULTANEOUS_QUERIES
+          203, // NO_FREE_CONNECTION
+          209, // SOCKET_TIMEOUT
+          210, // NETWORK_ERROR
+          225, // NO_ZOOKEEPER
+          236, // ABORTED
+          241, // MEMORY_LIMIT_EXCEEDED
+          242, // TABLE_IS_READ_ONLY, while a replica has lost its Keeper
+          243, // NOT_ENOUGH_SPACE
+          TOO_MANY_PARTS,
+          279, // ALL_CONNECTION_TRIES_FAILED
+          285, // TOO_FEW_LIVE_REPLICAS
+          286, // UNSATISFIED_QUORUM_FOR_PREVIOUS_WRITE
+          319, // UNKNOWN_STATUS_OF_INSERT
+          394, // QUERY_WAS_CANCELLED
+          439, // CANNOT_SCHEDULE_TASK
+          499, // S3_ERROR
+          745, // SERVER_OVERLOADED
+          999); // KEEPER_EXCEPTION
+
+  /** What a proxy answers, with no ClickHouse code, while the server behind it is away. */
+  private static final Set<Integer> PASSING_STATUSES = Set.of(408, 429, 502, 503, 504);
+
+  private Faults() {}
+
+  static boolean mayPass(Throwable fault) {
+    Optional<ServerException> answer = answerIn(fault);
+    if (answer.isPresent()) {
+      int code = answer.get().getCode();
+      return code == ServerException.CODE_UNKNOWN
+          ? PASSING_STATUSES.contains(answer.get().getTransportProtocolCode())
+          : PASSING_CODES.contains(code) && !spansTooManyPartitions(fault);
+    }
+    return ExceptionUtils.findThrowable(fault, IOException.class).isPresent()
+        && ExceptionUtils.findThrowable(fault, CertificateException.class).isEmpty()
+        && ExceptionUtils.findThrowable(fault, SSLPeerUnverifiedException.class).isEmpty();
+  }
+
+  /** The server gives this the code of too many parts, but only a smaller insert mends it. */
+  static boolean spansTooManyPartitions(Throwable fault) {
+    return answerIn(fault)
+        .filter(answer -> answer.getCode() == TOO_MANY_PARTS)
+        .filter(answer -> String.valueOf(answer.getMessage()).contains("Too many partitions"))
+        .isPresent();
+  }
+
+  /** One line on the cause, with the setting to look at where there is one. */
+  static String describe(Throwable fault, ClickHouseDatabase database) {
+    Throwable cause = fault;
+    while (cause.getCause() != null && !(cause instanceof ServerException)) {
+      cause = cause.getCause();
+    }
+    if (!(cause instanceof ServerException answer)) {
+      return cause.toString();
+    }
+    return switch (answer.getCode()) {
+      case 192, 193, 194, 516 ->
+          "authentication failed for user '%s'; check user and password".formatted(database.user());
+      case 81 ->
+          "the database '%s' does not exist; create it or set database".formatted(database.name());
+      case 164 -> "user '%s' is read-only".formatted(database.user());
+      default -> String.valueOf(answer.getMessage()).lines().findFirst().orElse("no reason given");
+    };
+  }
+
+  private static Optional<ServerException> answerIn(Throwable fault) {
+    return ExceptionUtils.findThrowable(fault, ServerException.class);
+  }
+}

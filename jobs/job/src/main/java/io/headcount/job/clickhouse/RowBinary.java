@@ -1,0 +1,53 @@
+package io.headcount.job.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.clickhouse.data.format.BinaryStreamUtils;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Builds one row after another in ClickHouse's RowBinary. */
+final class RowBinary {
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+  RowBinary int32(int value) throws IOException {
+    BinaryStreamUtils.writeInt32(out, value);
+    return this;
+  }
+
+  RowBinary int64(long value) throws IOException {
+    BinaryStreamUtils.writeInt64(out, value);
+    return this;
+  }
+
+  RowBinary count(int value) throws IOException {
+    BinaryStreamUtils.writeVarInt(out, value);
+    return this;
+  }
+
+  RowBinary string(byte[] utf8) throws IOException {
+    return count(utf8.length).raw(utf8);
+  }
+
+  RowBinary string(String text) throws IOException {
+    return string(text.getBytes(UTF_8));
+  }
+
+  RowBinary nullableString(@Nullable String text) throws IOException {
+    out.write(text == null ? 1 : 0);
+    return text == null ? this : string(text);
+  }
+
+  RowBinary raw(byte[] bytes) {
+    out.writeBytes(bytes);
+    return this;
+  }
+
+  /** Ends the row. */
+  byte[] take() {
+    byte[] row = out.toByteArray();
+    out.reset();
+    return row;
+  }
+}

@@ -1,0 +1,118 @@
+package io.headcount.job.clickhouse;
+
+import io.headcount.job.bitmaps.BitmapColumns;
+import io.headcount.job.clickhouse.ClickHouseSink.Ids;
+import io.headcount.job.clickhouse.Table.Column;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All the tables of one job. Immutable. */
+record Schema(ClickHouseDatabase database, String job, Ids ids, Map<String, Table> byMetric)
+    implements Serializable {
+
+  Schema with(String metric, List<String> fields, ZoneId zone) {
+    List<Column> dimensions = new ArrayList<>();
+    dimensions.add(
+        new Column(BitmapColumns.TIME, "DateTime64(0, %s)".formatted(Sql.literal(nameOf(zone)))));
+    dimensions.add(new Column(BitmapColumns.SET_NAME, "LowCardinality(String)"));
+    BitmapColumns.of(metric, fields)
+        .forEach(name -> dimensions.add(new Column(name, "Nullable(String)")));
+    List<String> key = dimensions.stream().map(Column::name).toList();
+
+    List<Column> columns = new ArrayList<>(dimensions);
+    String width = ids == Ids.UINT32 ? "UInt32" : "UInt64";
+    columns.add(new Column(BitmapColumns.IDS, "AggregateFunction(groupBitmap, " + width + ")"));
+    var table =
+        new Table(
+            job + "_" + metric,
+            columns,
+            "AggregatingMergeTree",
+            key,
+            // A row can be a megabyte, and a query reads a granule's rows whole.
+            "\nPARTITION BY toYYYYMM(`time`)"
+                + "\nSETTINGS allow_nullable_key = 1, index_granularity = 256");
+    if (table.name().equals(strings().name())) {
+      throw new IllegalArgumentException(
+          "the table %s is kept for string ids; rename the metric '%s'"
+              .formatted(table.name(), metric));
+    }
+    Map<String, Table> tables = new LinkedHashMap<>(byMetric);
+    tables.put(metric, table);
+    return new Schema(database, job, ids, tables);
+  }
+
+  /** From integer back to string. With lineage in its key, a merge cannot hide a conflict. */
+  Table strings() {
+    return new Table(
+        job + "_id_strings",
+        List.of(
+            new Column("id", "UInt64"),
+            new Column("string", "String"),
+            new Column("shards", "Int32"),
+            new Column("shard", "Int32"),
+            new Column("block", "Int32"),
+            new Column("lineage", "Int64")),
+        "ReplacingMergeTree",
+        List.of("id", "lineage"),
+        "");
+  }
+
+  List<Table> tables() {
+    List<Table> tables = new ArrayList<>(byMetric.values());
+    if (ids == Ids.STRINGS) {
+      tables.add(strings());
+    }
+    return tables;
+  }
+
+  /** Checks the tables that exist, and changes nothing. */
+  void check(Connection connection) throws IOException {
+    for (Table table : tables()) {
+      if (table.exists(connection)) {
+        table.check(connection);
+      }
+    }
+    // Strings are written ahead of their bitmaps, so they must be looked for after them.
+    for (Table table : byMetric.values()) {
+      if (table.hasRows(connection) && strings().hasRows(connection) != (ids == Ids.STRINGS)) {
+        String reason =
+            ids == Ids.STRINGS
+                ? "has no strings for them, so new strings would take their integers"
+                : "says that they stand for strings, while this job's ids are integers";
+        throw new Refusal(
+            "the ClickHouse table %s holds ids, but %s %s. Use another job name or database"
+                .formatted(table.name(), strings().name(), reason));
+      }
+    }
+  }
+
+  /** Checks, makes the missing tables, and returns each table's insert header. */
+  Map<Table, byte[]> prepare(Connection connection) throws IOException {
+    check(connection);
+    Map<Table, byte[]> headers = new HashMap<>();
+    for (Table table : tables()) {
+      // An account that may only insert is refused even CREATE TABLE IF NOT EXISTS.
+      if (!table.exists(connection)) {
+        connection.execute("create the table " + table.name(), table.ddl(database));
+      }
+      headers.put(table, table.check(connection));
+    }
+    return headers;
+  }
+
+  private static String nameOf(ZoneId zone) {
+    if (!(zone.normalized() instanceof ZoneOffset offset)) {
+      return zone.getId();
+    }
+    // ClickHouse knows fixed offsets by the quarter hour; the stored instants are the same anyway.
+    int seconds = offset.getTotalSeconds();
+    return seconds == 0 || seconds % 900 != 0 ? "UTC" : "Fixed/UTC" + offset.getId() + ":00";
+  }
+}
