@@ -1,0 +1,34 @@
+package io.headcount.api;
+
+import io.headcount.internal.graph.CountGraph;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** The streams that {@link Headcount#applyTo} produces. */
+public final class Counts<T> {
+  private final CountGraph<T> graph;
+
+  Counts(CountGraph<T> graph) {
+    this.graph = graph;
+  }
+
+  /**
+   * The rows of every metric. Rows with one key come from one task, in order; to keep that order,
+   * give the sink the job's parallelism.
+   */
+  public DataStream<Row> rows() {
+    return graph.rows();
+  }
+
+  /**
+   * The events whose windows had all closed in at least one metric. They count in the other
+   * metrics, and their ids reach the bitmap outputs.
+   */
+  public DataStream<T> late() {
+    return graph.late();
+  }
+
+  /** Late events that were no longer whole when they were found to be late. */
+  public DataStream<LateIds> lateIds() {
+    return graph.lateIds();
+  }
+}

@@ -1,0 +1,126 @@
+package io.headcount.api;
+
+import io.headcount.internal.graph.CountGraph;
+import io.headcount.internal.plan.IdSource;
+import io.headcount.internal.plan.JobPlan;
+import io.headcount.internal.plan.Shards;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/**
+ * Counts the distinct ids in a stream of events, exactly. Immutable: each setting returns a changed
+ * copy.
+ *
+ * <pre>{@code
+ * Counts<Visit> counts = Headcount.ofLongIds(Visit::userId).metric(today).applyTo(visits, "shop");
+ * counts.rows().sinkTo(sink);
+ * }</pre>
+ */
+public final class Headcount<T> {
+  public static final int DEFAULT_SHARDS = 120;
+  public static final int MAX_SHARDS = 32_768;
+
+  private final IdSource<T> ids;
+  private final String idType;
+  private final List<Metric<T>> metrics;
+  private final int shards;
+  private final Duration refresh;
+
+  /** Reads the one id of an event. */
+  @FunctionalInterface
+  public interface LongId<T> extends Serializable {
+    long of(T event);
+  }
+
+  private Headcount(
+      IdSource<T> ids, String idType, List<Metric<T>> metrics, int shards, Duration refresh) {
+    this.ids = ids;
+    this.idType = idType;
+    this.metrics = metrics;
+    this.shards = shards;
+    this.refresh = refresh;
+  }
+
+  private Headcount(IdSource<T> ids, String idType) {
+    this(ids, idType, List.of(), DEFAULT_SHARDS, Duration.ZERO);
+  }
+
+  /** For events with one integer id each. */
+  public static <T> Headcount<T> ofLongIds(LongId<T> id) {
+    return ofIds((event, ids) -> ids.add(id.of(event)));
+  }
+
+  /** For events with any number of integer ids. One with none still counts in events and sums. */
+  public static <T> Headcount<T> ofIds(IdReader<T> reader) {
+    return new Headcount<>(new IdSource.Integers<>(reader), "int64");
+  }
+
+  /** For events with one text id each, or none where it is null or empty. */
+  public static <T> Headcount<T> ofStringIds(Field<T, String> id) {
+    return ofStrings(
+        (event, ids) -> {
+          String text = id.of(event);
+          if (text != null && !text.isEmpty()) {
+            ids.add(text);
+          }
+        });
+  }
+
+  /** For events with any number of text ids. A dictionary gives each text an integer of its own. */
+  public static <T> Headcount<T> ofStrings(StringIdReader<T> reader) {
+    return new Headcount<>(new IdSource.Strings<>(reader), "string");
+  }
+
+  /** Adds a metric, after checking it. */
+  public Headcount<T> metric(Metric<T> metric) {
+    metric.check();
+    for (Metric<T> other : metrics) {
+      if (other.name().equals(metric.name())) {
+        throw new IllegalArgumentException(
+            "there is already a metric named '%s'".formatted(metric.name()));
+      }
+    }
+    List<Metric<T>> more = Stream.concat(metrics.stream(), Stream.of(metric)).toList();
+    return new Headcount<>(ids, idType, more, shards, refresh);
+  }
+
+  /** Sets the number of shards, which caps the parallelism and cannot change on a restore. */
+  public Headcount<T> shards(int count) {
+    if (count < 1 || count > MAX_SHARDS) {
+      throw new IllegalArgumentException(
+          "shards must be from 1 to %d, but was %d".formatted(MAX_SHARDS, count));
+    }
+    return new Headcount<>(ids, idType, metrics, count, refresh);
+  }
+
+  /** Sends provisional rows for open windows this often. Zero, the default, sends none. */
+  public Headcount<T> refresh(Duration interval) {
+    if (!interval.isZero() && interval.toMillis() < 10) {
+      throw new IllegalArgumentException("refresh must be 0 or from 10 ms, but was " + interval);
+    }
+    return new Headcount<>(ids, idType, metrics, shards, interval);
+  }
+
+  /** Names what the ids are, so that a restore refuses state whose ids were something else. */
+  public Headcount<T> idType(String name) {
+    return new Headcount<>(ids, name, metrics, shards, refresh);
+  }
+
+  /**
+   * Adds the operators to the job. The events need timestamps and watermarks. No reference to an
+   * event is kept, so with object reuse a source may emit one mutable object again and again.
+   *
+   * @param name prefixes the operators' uids; keep it to restore from a savepoint
+   */
+  public Counts<T> applyTo(DataStream<T> events, String name) {
+    if (metrics.isEmpty()) {
+      throw new IllegalArgumentException("at least one metric is needed");
+    }
+    JobPlan<T> job =
+        new JobPlan<>(name, ids, idType, metrics, new Shards(shards), refresh.toMillis());
+    return new Counts<>(new CountGraph<>(events, job));
+  }
+}

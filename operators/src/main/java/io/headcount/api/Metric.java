@@ -1,0 +1,241 @@
+package io.headcount.api;
+
+import io.headcount.internal.plan.Plan;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to count, for which groups and over which windows. Immutable: every method that takes an
+ * argument returns a changed copy. Without columns a metric has one, {@code distinct}.
+ */
+public final class Metric<T> implements Serializable {
+  /** The columns of an {@link #overlap} metric. */
+  public static final List<String> OVERLAP_COLUMNS =
+      List.of("left", "right", "both", "either", "jaccard");
+
+  /** The most values that an {@link #overlap} field may have in one group and window. */
+  public static final int MAX_OVERLAP_VALUES = 1_000;
+
+  private final String name;
+  private final Windows windows;
+  private final Map<String, Field<T, String>> by = new LinkedHashMap<>();
+  private final Map<String, Filter<T>> whereSets = new LinkedHashMap<>();
+  private final Map<String, SetExpr> definedSets = new LinkedHashMap<>();
+  private final List<Column<T>> columns = new ArrayList<>();
+  private Totals totals = Totals.of(List.of());
+  private String meaning = "";
+  private @Nullable Filter<T> filter;
+  private @Nullable Filter<Row> having;
+  private @Nullable Top top;
+  private @Nullable Overlap<T> overlap;
+
+  /** The field whose values an overlap metric pairs. */
+  public record Overlap<T>(String field, Field<T, String> value) implements Serializable {}
+
+  private Metric(String name, Windows windows) {
+    this.name = name;
+    this.windows = windows;
+  }
+
+  /** Starts a metric. Its name identifies it in rows and in savepoints. */
+  public static <T> Metric<T> of(String name, Windows windows) {
+    if (name.isBlank() || name.length() > 200) {
+      throw new IllegalArgumentException(
+          "a metric's name must have 1 to 200 characters, but was '%s'".formatted(name));
+    }
+    return new Metric<>(name, windows);
+  }
+
+  /** Shows the metric only the events that pass this filter and any earlier one. */
+  public Metric<T> where(Filter<T> passes) {
+    Filter<T> earlier = filter;
+    return with(
+        copy -> copy.filter = earlier == null ? passes : e -> earlier.test(e) && passes.test(e));
+  }
+
+  /** Defines a set: the ids of the events that pass. */
+  public Metric<T> where(SetExpr.Named set, Filter<T> passes) {
+    checkNewSet(set);
+    return with(copy -> copy.whereSets.put(set.name(), passes));
+  }
+
+  /** Names an expression. Definitions may refer to each other in any order. */
+  public Metric<T> define(SetExpr.Named set, SetExpr expression) {
+    checkNewSet(set);
+    return with(copy -> copy.definedSets.put(set.name(), expression));
+  }
+
+  /** Groups by one more field. Null is a group of its own. */
+  public Metric<T> by(String field, Field<T, String> value) {
+    checkNew("by field", field, by.containsKey(field));
+    return with(copy -> copy.by.put(field, value));
+  }
+
+  public Metric<T> totals(Totals levels) {
+    return with(copy -> copy.totals = levels);
+  }
+
+  public Metric<T> count(String column, SetExpr set) {
+    return column(new Column.Count<>(column, set));
+  }
+
+  public Metric<T> events(String column) {
+    return events(column, SetExpr.ids());
+  }
+
+  public Metric<T> events(String column, SetExpr.Named set) {
+    return column(new Column.Events<>(column, set));
+  }
+
+  /** Adds a sum, minimum, maximum or average. One field name must always mean the same values. */
+  public Metric<T> aggregate(
+      String column, Column.Function function, String field, Field<T, BigDecimal> value) {
+    return aggregate(column, function, field, value, SetExpr.ids());
+  }
+
+  /** Adds an aggregate over the events of a {@code where} set. */
+  public Metric<T> aggregate(
+      String column,
+      Column.Function function,
+      String field,
+      Field<T, BigDecimal> value,
+      SetExpr.Named set) {
+    return column(new Column.Aggregate<>(column, function, field, value, set));
+  }
+
+  public Metric<T> compute(String column, Formula formula) {
+    return column(new Column.Computed<>(column, formula));
+  }
+
+  /** Keeps only the rows that pass. */
+  public Metric<T> having(Filter<Row> passes) {
+    return with(copy -> copy.having = passes);
+  }
+
+  /** Ranks the rows that {@link #having} keeps, and adds a {@code rank} column. */
+  public Metric<T> top(Top ranking) {
+    return with(copy -> copy.top = ranking);
+  }
+
+  /** Gives, in place of columns, a row for each pair of the field's values that share an id. */
+  public Metric<T> overlap(String field, Field<T, String> value) {
+    return with(copy -> copy.overlap = new Overlap<>(field, value));
+  }
+
+  /**
+   * States what the metric's filters and fields do, or a version of them. Code cannot be compared,
+   * so a restore compares this text, and refuses to mix ids that were gathered under another.
+   */
+  public Metric<T> meaning(String text) {
+    return with(copy -> copy.meaning = text);
+  }
+
+  /**
+   * Checks the metric as a whole, as adding it to a job does.
+   *
+   * @throws IllegalArgumentException naming the first fault
+   */
+  public void check() {
+    Plan.check(this);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Windows windows() {
+    return windows;
+  }
+
+  public @Nullable Filter<T> filter() {
+    return filter;
+  }
+
+  public Map<String, Field<T, String>> by() {
+    return Collections.unmodifiableMap(by);
+  }
+
+  public Totals totals() {
+    return totals;
+  }
+
+  public Map<String, Filter<T>> whereSets() {
+    return Collections.unmodifiableMap(whereSets);
+  }
+
+  public Map<String, SetExpr> definedSets() {
+    return Collections.unmodifiableMap(definedSets);
+  }
+
+  public List<Column<T>> columns() {
+    return columns.isEmpty() && overlap == null
+        ? List.of(new Column.Count<>("distinct", SetExpr.ids()))
+        : List.copyOf(columns);
+  }
+
+  /** The names that {@link #having} and {@link #top} may use, in the order of a row's values. */
+  public List<String> columnNames() {
+    return overlap == null ? columns().stream().map(Column::name).toList() : OVERLAP_COLUMNS;
+  }
+
+  public @Nullable Filter<Row> having() {
+    return having;
+  }
+
+  public @Nullable Top top() {
+    return top;
+  }
+
+  public @Nullable Overlap<T> overlap() {
+    return overlap;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  private Metric<T> column(Column<T> column) {
+    checkNew(
+        "column", column.name(), columns.stream().anyMatch(c -> c.name().equals(column.name())));
+    return with(copy -> copy.columns.add(column));
+  }
+
+  private void checkNewSet(SetExpr.Named set) {
+    checkNew(
+        "set",
+        set.name(),
+        set.equals(SetExpr.ids())
+            || whereSets.containsKey(set.name())
+            || definedSets.containsKey(set.name()));
+  }
+
+  private void checkNew(String what, String added, boolean taken) {
+    if (taken) {
+      throw new IllegalArgumentException(
+          "metric '%s' already has a %s named '%s'".formatted(name, what, added));
+    }
+  }
+
+  private Metric<T> with(Consumer<Metric<T>> change) {
+    Metric<T> copy = new Metric<>(name, windows);
+    copy.by.putAll(by);
+    copy.whereSets.putAll(whereSets);
+    copy.definedSets.putAll(definedSets);
+    copy.columns.addAll(columns);
+    copy.totals = totals;
+    copy.meaning = meaning;
+    copy.filter = filter;
+    copy.having = having;
+    copy.top = top;
+    copy.overlap = overlap;
+    change.accept(copy);
+    return copy;
+  }
+}

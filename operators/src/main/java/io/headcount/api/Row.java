@@ -1,0 +1,88 @@
+package io.headcount.api;
+
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A metric's result for one group and window. Immutable.
+ *
+ * @param windowEndMillis exclusive
+ * @param groupValues one for each of the shape's fields; null where the event had no value
+ * @param values one for each of the shape's columns: a {@link Long}, a {@link java.math.BigDecimal}
+ *     or null. A tombstone has only its rank, if any, and under a ranking only its key's values
+ * @param partial whether the row reaches back before its metric was added to the job
+ */
+public record Row(
+    Shape shape,
+    long windowStartMillis,
+    long windowEndMillis,
+    List<@Nullable String> groupValues,
+    List<@Nullable Number> values,
+    Status status,
+    boolean partial) {
+
+  /** The column that a ranking adds, after all others. */
+  public static final String RANK = "rank";
+
+  /** How far a row can be trusted. */
+  public enum Status {
+    /** The window is still open; a later row with the same key replaces this one. */
+    PROVISIONAL,
+    /** The window has closed. */
+    FINAL,
+    /** Withdraws the provisional row with the same key. */
+    TOMBSTONE
+  }
+
+  /**
+   * What the rows of one metric and level of totals have in common.
+   *
+   * @param fields the group's fields; a total lacks those that it rolls up
+   * @param keyFields the fields that identify a row within a window: all of them, or under a
+   *     ranking the {@code per} fields, together with the rank and the list of {@code fields}
+   */
+  public record Shape(
+      String metric,
+      ZoneId zone,
+      List<String> fields,
+      List<String> columns,
+      List<String> keyFields,
+      boolean ranked)
+      implements Serializable {}
+
+  public String metric() {
+    return shape.metric();
+  }
+
+  public boolean isFinal() {
+    return status == Status.FINAL;
+  }
+
+  public boolean isTombstone() {
+    return status == Status.TOMBSTONE;
+  }
+
+  /** The group's values by field, as a new map. */
+  public Map<String, @Nullable String> group() {
+    Map<String, @Nullable String> group = new LinkedHashMap<>();
+    for (int i = 0; i < groupValues.size(); i++) {
+      group.put(shape.fields().get(i), groupValues.get(i));
+    }
+    return Collections.unmodifiableMap(group);
+  }
+
+  public @Nullable Number value(String column) {
+    int index = shape.columns().indexOf(column);
+    if (index < 0) {
+      throw new IllegalArgumentException(
+          "metric '%s' has the columns %s, but not '%s'"
+              .formatted(metric(), shape.columns(), column));
+    }
+    return values.get(index);
+  }
+}

@@ -1,0 +1,70 @@
+package io.headcount.api;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Locale;
+
+/** How a metric cuts event time. A row is due at the end of every step. */
+public record Windows(Kind kind, Span size, Span step, ZoneId zone) implements Serializable {
+
+  /** What a row covers. */
+  public enum Kind {
+    /** One size; windows do not overlap. */
+    TUMBLE,
+    /** The last size before the step's end. */
+    HOP,
+    /** From the start of the current size to the step's end. */
+    CUMULATE
+  }
+
+  public Windows {
+    if (!step.divides(size)) {
+      throw new IllegalArgumentException(
+          "the step (%s) must divide the window size (%s)%s"
+              .formatted(
+                  step,
+                  size,
+                  size.isCalendar() && !step.isCalendar() ? ", and so each of its days" : ""));
+    }
+    if (kind == Kind.TUMBLE && !step.equals(size)) {
+      throw new IllegalArgumentException("a tumbling window's step is its size, but was " + step);
+    }
+  }
+
+  public static Windows tumble(Span size) {
+    return new Windows(Kind.TUMBLE, size, size, ZoneOffset.UTC);
+  }
+
+  public static Windows tumble(Duration size) {
+    return tumble(Span.of(size));
+  }
+
+  public static Windows hop(Span size, Span step) {
+    return new Windows(Kind.HOP, size, step, ZoneOffset.UTC);
+  }
+
+  public static Windows hop(Duration size, Duration step) {
+    return hop(Span.of(size), Span.of(step));
+  }
+
+  public static Windows cumulate(Span size, Span step) {
+    return new Windows(Kind.CUMULATE, size, step, ZoneOffset.UTC);
+  }
+
+  public static Windows cumulate(Duration size, Duration step) {
+    return cumulate(Span.of(size), Span.of(step));
+  }
+
+  /** The same windows on the clock and calendar of {@code zone}; the default is UTC. */
+  public Windows in(ZoneId zone) {
+    return new Windows(kind, size, step, zone);
+  }
+
+  @Override
+  public String toString() {
+    String spans = kind == Kind.TUMBLE ? size.toString() : size + ", " + step;
+    return kind.name().toLowerCase(Locale.ROOT) + "(" + spans + ")";
+  }
+}

@@ -1,0 +1,125 @@
+package io.headcount.internal.combine;
+
+import io.headcount.internal.plan.JobPlan;
+import io.headcount.internal.store.Budget;
+import io.headcount.internal.wire.Batch;
+import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * Runs a {@link Combiner} in the source's task, and reports late events while it has them whole.
+ */
+public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
+    implements OneInputStreamOperator<T, Batch>, BoundedOneInput {
+  private static final String STATE_NAME = "watermark";
+  private static final long LONGEST_WAIT_MILLIS = 1_000;
+
+  private final JobPlan<T> job;
+  private final OutputTag<T> lateTag;
+  private transient Combiner<T> combiner;
+  private transient Counter lateEvents;
+
+  /** The task's watermark, under the parallelism that it held for. */
+  private transient BroadcastState<Integer, Long> saved;
+
+  public CombineOperator(JobPlan<T> job, OutputTag<T> lateTag) {
+    this.job = job;
+    this.lateTag = lateTag;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    combiner =
+        new Combiner<>(
+            job,
+            Budget.of(getContainingTask()).combineBuffer(),
+            batch -> output.collect(new StreamRecord<>(batch)));
+    saved =
+        context
+            .getOperatorStateStore()
+            .getBroadcastState(
+                new MapStateDescriptor<>(
+                    STATE_NAME, IntSerializer.INSTANCE, LongSerializer.INSTANCE));
+    // After a rescale the copy may be a faster task's, which would make timely events late. Until
+    // the first watermark, fold then finds the late ones.
+    Long watermark = saved.contains(1) ? saved.get(1) : saved.get(parallelism());
+    if (watermark != null) {
+      combiner.advance(watermark);
+    }
+  }
+
+  @Override
+  public void open() {
+    lateEvents = getMetricGroup().addGroup("headcount").counter("lateEvents");
+    long waitMillis =
+        job.refreshMillis() == 0
+            ? LONGEST_WAIT_MILLIS
+            : Math.min(LONGEST_WAIT_MILLIS, job.refreshMillis() / 4);
+    flushAfter(waitMillis);
+  }
+
+  @Override
+  public void processElement(StreamRecord<T> record) {
+    if (combiner.add(record.getValue(), record.getTimestamp())) {
+      lateEvents.inc();
+      output.collect(lateTag, record);
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    combiner.advance(mark.getTimestamp());
+    super.processWatermark(mark);
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    // Fold does not wait for an idle task.
+    combiner.flush();
+    super.processWatermarkStatus(status);
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    combiner.flush();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    saved.clear();
+    saved.put(parallelism(), combiner.watermark());
+  }
+
+  @Override
+  public void endInput() {
+    combiner.flush();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void flushAfter(long waitMillis) {
+    long now = getProcessingTimeService().getCurrentProcessingTime();
+    getProcessingTimeService()
+        .registerTimer(
+            now - now % waitMillis + waitMillis,
+            time -> {
+              combiner.flush();
+              flushAfter(waitMillis);
+            });
+  }
+
+  private int parallelism() {
+    return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+  }
+}

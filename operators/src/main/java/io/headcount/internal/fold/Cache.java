@@ -1,0 +1,30 @@
+package io.headcount.internal.fold;
+
+import io.headcount.internal.store.Budget;
+
+/** The account of the heap that one task's evaluators hold between steps. */
+final class Cache {
+  private final Budget budget;
+  private long usedBytes;
+
+  Cache(Budget budget) {
+    this.budget = budget;
+  }
+
+  /** The most that the one evaluator at work should take. */
+  long passBytes() {
+    return budget.foldPass();
+  }
+
+  void add(long bytes) {
+    usedBytes += bytes;
+  }
+
+  boolean isFull() {
+    return usedBytes > budget.foldCache();
+  }
+
+  long usedBytes() {
+    return usedBytes;
+  }
+}

@@ -1,0 +1,70 @@
+package io.headcount.internal.fold;
+
+import io.headcount.internal.wire.ByteWriter;
+import io.headcount.internal.wire.Varints;
+import io.headcount.internal.wire.WireSerializer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/**
+ * Keeps what stored sets mean beside them, so that a restore never mixes two meanings.
+ *
+ * <pre>
+ * job:     id type  varint length, UTF-8
+ * metric:  added    signed varint  the newest event time before the metric was added
+ *          for each part of Plan.storedMeaning: its name, then its digest, each as the id type
+ * </pre>
+ */
+final class Catalog {
+  private Catalog() {}
+
+  static void checkIdType(Note note, String idType) {
+    ByteBuffer stored = note.get();
+    String before = stored == null ? idType : WireSerializer.readText(stored);
+    if (!before.equals(idType)) {
+      throw refusal(
+          "the id type was %s and is now %s. Change it back, or start without the savepoint"
+              .formatted(before, idType));
+    }
+    ByteWriter out = new ByteWriter();
+    WireSerializer.writeText(idType, out);
+    note.set(out.take());
+  }
+
+  /** Returns the newest event time that the metric missed, {@code newestMillis} if it is new. */
+  static long checkMetric(Note note, String name, Map<String, String> meaning, long newestMillis) {
+    ByteBuffer stored = note.get();
+    if (stored == null) {
+      ByteWriter out = new ByteWriter().signed(newestMillis);
+      meaning.forEach(
+          (part, digest) -> {
+            WireSerializer.writeText(part, out);
+            WireSerializer.writeText(digest, out);
+          });
+      note.set(out.take());
+      return newestMillis;
+    }
+    long missedMillis = Varints.readSigned(stored);
+    List<String> changed = new ArrayList<>();
+    while (stored.hasRemaining()) {
+      String part = WireSerializer.readText(stored);
+      if (!WireSerializer.readText(stored).equals(meaning.get(part))) {
+        changed.add(part);
+      }
+    }
+    if (!changed.isEmpty()) {
+      throw refusal(
+          ("metric '%s' has changed its %s, so its stored sets would mean something else. Change it"
+                  + " back, or give it a new name to count it afresh")
+              .formatted(name, String.join(" and its ", changed)));
+    }
+    return missedMillis;
+  }
+
+  private static RuntimeException refusal(String reason) {
+    return new SuppressRestartsException(new IllegalStateException("cannot restore: " + reason));
+  }
+}

@@ -1,0 +1,65 @@
+package io.headcount.internal.fold;
+
+import io.headcount.internal.store.Log;
+import io.headcount.internal.wire.Chunk;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Rewrites logs without their repeated ids, at a cost that the appends since have paid for. */
+final class Compactor {
+  private static final int MAX_LOGS = 256;
+
+  private final Supplier<Log> scratch;
+  private final long passBytes;
+
+  /**
+   * @param scratch gives an empty log, which is empty again after each use
+   */
+  Compactor(Supplier<Log> scratch, long passBytes) {
+    this.scratch = scratch;
+    this.passBytes = passBytes;
+  }
+
+  /**
+   * Moves the content of all the logs to the first, if they have grown enough since the last time.
+   *
+   * @param slackBytes growth that is never worth a rewrite
+   * @return whether the other logs are now empty
+   */
+  boolean compact(List<Log> logs, int setCount, Frame.Content content, long slackBytes)
+      throws IOException {
+    long bytes = 0;
+    long weight = 0;
+    boolean scattered = logs.size() > MAX_LOGS;
+    for (Log log : logs) {
+      bytes += log.bytes();
+      weight += log.weight();
+      scattered |= log.isFragmented();
+    }
+    if (logs.isEmpty() || (!scattered && bytes <= 3 * logs.get(0).compactBytes() + slackBytes)) {
+      return false;
+    }
+    Log merged = scratch.get();
+    int parts = Part.countFor((double) weight, passBytes);
+    for (int index = 0; index < parts; index++) {
+      Part part = new Part(index, parts);
+      Frame frame = new Frame(new Groups(List.of()), setCount);
+      for (Log log : logs) {
+        frame.read(log, content, part);
+      }
+      frame.write(merged, part);
+    }
+    // Pages that stay cost the next checkpoint nothing.
+    boolean worthwhile = scattered || merged.bytes() < bytes * 2 / 3;
+    Log first = logs.get(0);
+    if (worthwhile) {
+      logs.forEach(Log::delete);
+      first.append(Chunk.EMPTY);
+      merged.read(first::append);
+    }
+    first.markCompact(worthwhile ? merged.bytes() : bytes);
+    merged.delete();
+    return worthwhile;
+  }
+}

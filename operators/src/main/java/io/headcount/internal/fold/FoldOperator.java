@@ -1,0 +1,180 @@
+package io.headcount.internal.fold;
+
+import io.headcount.api.LateIds;
+import io.headcount.internal.merge.Message;
+import io.headcount.internal.plan.JobPlan;
+import io.headcount.internal.plan.Slicer;
+import io.headcount.internal.store.Budget;
+import io.headcount.internal.store.Store;
+import io.headcount.internal.wire.Batch;
+import io.headcount.internal.wire.LateIdsSerializer;
+import java.io.IOException;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.operators.ProcessingTimeService.ProcessingTimeCallback;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.apache.flink.util.OutputTag;
+
+/** Runs a {@link Fold}, and paces its firing and its provisional counts by the clock. */
+public final class FoldOperator extends AbstractStreamOperator<Message>
+    implements OneInputStreamOperator<Batch, Message>, BoundedOneInput {
+  public static final OutputTag<LateIds> LATE_IDS =
+      new OutputTag<>("late-ids", new LateIdsSerializer().type());
+
+  /** After firing for this long the task reads its input for a moment, so barriers get through. */
+  private static final long BURST_MILLIS = 1_000;
+
+  private static final long PAUSE_MILLIS = 20;
+  private static final int MAX_ROUND_STEPS = 256;
+
+  /** Provisional counts get one part in this many of the task's time at most. */
+  private static final int PREVIEW_SHARE = 5;
+
+  private final JobPlan<?> job;
+  private transient Fold fold;
+  private transient Counter lateEvents;
+  private transient long firedWatermark;
+  private transient int roundSteps;
+  private transient boolean paused;
+  private transient boolean changed;
+  private transient long previewedMillis;
+  private transient long reachedMillis;
+
+  public FoldOperator(JobPlan<?> job) {
+    this.job = job;
+  }
+
+  @Override
+  public void open() throws IOException {
+    Budget budget = Budget.of(getContainingTask());
+    Store store = new Store(this, job.shards(), budget.foldWrites());
+    fold = new Fold(job, store, budget);
+    firedWatermark = Long.MIN_VALUE;
+    roundSteps = 16;
+    changed = true;
+
+    MetricGroup metrics = getMetricGroup().addGroup("headcount");
+    lateEvents = metrics.counter("lateEvents");
+    metrics.gauge("cacheBytes", fold::cachedBytes);
+    metrics.gauge("stateBytes", store::bytes);
+    metrics.gauge(
+        "watermarkLagMillis",
+        () -> firedWatermark == Long.MIN_VALUE ? 0 : now() - Slicer.firstOpen(firedWatermark));
+    if (job.refreshMillis() > 0) {
+      previewAfter(now());
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<Batch> record) throws IOException {
+    changed = true;
+    fold.add(
+        record.getValue(),
+        late -> {
+          lateEvents.inc(late.events());
+          output.collect(LATE_IDS, new StreamRecord<>(late));
+        });
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    fold.advance(mark.getTimestamp());
+    if (!paused) {
+      fireBurst();
+    }
+  }
+
+  /** Never passes idleness on: merge would then close windows without this task's counts. */
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {}
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws IOException {
+    fold.save();
+  }
+
+  @Override
+  public void endInput() throws Exception {
+    while (firedWatermark < fold.watermark()) {
+      fireRound();
+    }
+  }
+
+  private void fireBurst() throws Exception {
+    long began = now();
+    while (firedWatermark < fold.watermark() && now() - began < BURST_MILLIS) {
+      fireRound();
+    }
+    paused = firedWatermark < fold.watermark();
+    if (paused) {
+      at(now() + PAUSE_MILLIS, time -> fireBurst());
+    }
+  }
+
+  private void fireRound() throws Exception {
+    long began = now();
+    long fired = fold.fireRound(roundSteps, this::emit);
+    long took = now() - began;
+    // Long rounds repay decoding the shards that the cache cannot hold.
+    if (took > 4 * BURST_MILLIS) {
+      roundSteps = Math.max(1, roundSteps / 2);
+    } else if (took < BURST_MILLIS && fired < fold.watermark()) {
+      roundSteps = Math.min(MAX_ROUND_STEPS, roundSteps * 2);
+    }
+    if (fired > firedWatermark) {
+      firedWatermark = fired;
+      super.processWatermark(new Watermark(fired));
+    }
+  }
+
+  /** Tasks preview at the same moments, a little after every combine has flushed. */
+  private void previewAfter(long millis) {
+    long interval = job.refreshMillis();
+    long offset = Math.min(interval / 8, 125);
+    at(
+        millis - Math.floorMod(millis - offset, interval) + interval,
+        time -> {
+          long began = now();
+          preview();
+          previewAfter(began + PREVIEW_SHARE * (now() - began));
+        });
+  }
+
+  private void preview() throws Exception {
+    if (!paused) {
+      fireBurst(); // A restored watermark may have steps left to fire.
+    }
+    if (paused || fold.watermark() == Long.MAX_VALUE || fold.isBacklogged()) {
+      return;
+    }
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    long throughMillis = Math.min(fold.newestMillis(), now());
+    changed |= throughMillis != previewedMillis;
+    if (changed) {
+      reachedMillis = fold.preview(throughMillis, task.getIndexOfThisSubtask(), this::emit);
+      previewedMillis = throughMillis;
+    }
+    Message.endRound(job.shards(), task, changed, firedWatermark, reachedMillis, this::emit);
+    changed = false;
+  }
+
+  private void emit(Message message) {
+    output.collect(new StreamRecord<>(message));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void at(long millis, ProcessingTimeCallback callback) {
+    getProcessingTimeService().registerTimer(millis, callback);
+  }
+
+  private long now() {
+    return getProcessingTimeService().getCurrentProcessingTime();
+  }
+}

@@ -1,0 +1,262 @@
+package io.headcount.internal.fold;
+
+import io.headcount.internal.merge.SumsOutbox;
+import io.headcount.internal.plan.Plan;
+import io.headcount.internal.plan.Slicer;
+import io.headcount.internal.store.Log;
+import io.headcount.internal.store.Store;
+import io.headcount.internal.wire.Chunk;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One metric in one shard: its logs, how far it has fired, and its evaluator while that is cached.
+ */
+final class Track {
+  static final long NEVER = Long.MAX_VALUE;
+
+  private static final long NO_EVENT = Long.MIN_VALUE;
+  private static final int MAX_PREVIEW_STEPS = 1024;
+
+  /** Growth that is left alone in a checkpoint, and between checkpoints. */
+  private static final long SNAPSHOT_SLACK_BYTES = 32 << 10;
+
+  private static final long RUNNING_SLACK_BYTES = 4 << 20;
+
+  private final Plan plan;
+  private final Slicer slicer;
+  private final Slices slices;
+  private final Past past;
+  private final Compactor compactor;
+  private final Cache cache;
+  private final Note progress;
+
+  /** The start of the first slice that has not fired. */
+  private long nextMillis;
+
+  /** The latest fired slice that had an event. */
+  private long lastEventMillis;
+
+  /** Whether the next slice must fire even if it is empty. */
+  private boolean carries;
+
+  private @Nullable Evaluator evaluator;
+  private long cachedBytes;
+  private long unweighedBytes;
+
+  /** The heap that the latest evaluation took for each byte of its logs' weight. */
+  private double density = 1;
+
+  Track(Plan plan, Store store, int shard, Cache cache, long watermark, List<Log> restored)
+      throws IOException {
+    this.plan = plan;
+    this.slicer = plan.slicer();
+    this.slices = new Slices(plan, store, shard);
+    this.past = new Past(plan, (kind, time) -> store.create(shard, plan.name(), kind, time));
+    this.compactor =
+        new Compactor(
+            () -> store.create(shard, plan.name(), LogKinds.SCRATCH, 0), cache.passBytes());
+    this.cache = cache;
+    this.progress = new Note(store, shard, plan.name(), LogKinds.PROGRESS, restored);
+    long[] saved = progress.numbers();
+    nextMillis = saved == null ? slicer.sliceStart(Slicer.firstOpen(watermark)) : saved[0];
+    lastEventMillis = saved == null ? NO_EVENT : saved[1];
+    carries = carries(nextMillis, lastEventMillis);
+    for (Log log : restored) {
+      if (!slices.adopt(log, nextMillis) && log.kind() >= LogKinds.FIRST_PAST) {
+        past.adopt(log);
+      }
+    }
+  }
+
+  Plan plan() {
+    return plan;
+  }
+
+  /** Takes entries that are in at least one window that has not fired. */
+  void add(long sliceMillis, Chunk chunk) throws IOException {
+    boolean decoded = evaluator != null;
+    if (sliceMillis < nextMillis) {
+      slices.addStraggler(sliceMillis, chunk);
+      lastEventMillis = Math.max(lastEventMillis, sliceMillis);
+      carries = true;
+      if (evaluator != null) {
+        evaluator.addToClosed(sliceMillis, chunk);
+      }
+    } else {
+      Log log = slices.agenda().add(sliceMillis, chunk);
+      if (log != null && log.bytes() > RUNNING_SLACK_BYTES) {
+        slices.compact(List.of(log), compactor, RUNNING_SLACK_BYTES);
+      }
+      decoded = evaluator != null && evaluator.addToOpen(sliceMillis, chunk);
+    }
+    if (decoded) {
+      keep(evaluator, cachedBytes + Log.weightOf(chunk) * plan.levels().size());
+    }
+  }
+
+  /**
+   * The start of the next slice to fire if that is before {@code limit}; otherwise a later time.
+   */
+  long due(long limitMillis) throws IOException {
+    return carries ? nextMillis : slices.agenda().first(limitMillis);
+  }
+
+  /** Sends the counts of every step that ends at or before this time. */
+  void fireThrough(long endMillis, SumsOutbox out) throws IOException {
+    boolean fired = false;
+    for (long slice = due(endMillis);
+        slice < endMillis && slicer.sliceEnd(slice) <= endMillis;
+        slice = due(endMillis)) {
+      fire(slice, out);
+      fired = true;
+    }
+    nextMillis = Math.max(nextMillis, slicer.sliceStart(endMillis));
+    if (fired) {
+      slices.compactClosed(compactor, RUNNING_SLACK_BYTES);
+      past.compact(compactor, RUNNING_SLACK_BYTES);
+      keep(evaluator, evaluator == null ? 0 : evaluator.heapBytes());
+    }
+  }
+
+  /** Whether so many slices are open that the job must be catching up. */
+  boolean isBacklogged() {
+    return !slices.agenda().isSortedOut();
+  }
+
+  /**
+   * Sends the counts so far of the open steps that start at or before this time.
+   *
+   * @return that time, or an earlier one where there were too many steps
+   */
+  long preview(long throughMillis, SumsOutbox out) throws IOException {
+    long first = due(NEVER);
+    if (first > throughMillis) {
+      return throughMillis;
+    }
+    int parts = parts(weight(first, throughMillis + 1));
+    if (parts > 1) {
+      keep(null, 0);
+    }
+    long reached = throughMillis;
+    for (int index = 0; index < parts; index++) {
+      Evaluator origin = evaluatorFor(new Part(index, parts));
+      Evaluator fork = origin.forkAt(first);
+      long lastEvent = lastEventMillis;
+      int steps = 0;
+      for (long slice = first; slice <= reached; ) {
+        fork.step(slice, out.of(plan, slice));
+        out.sendIfFull();
+        lastEvent = slices.open(slice) == null ? lastEvent : slice;
+        reached = ++steps < MAX_PREVIEW_STEPS ? reached : slice;
+        long end = slicer.sliceEnd(slice);
+        Long nextOpen = slices.agenda().logs().ceilingKey(end);
+        slice = carries(end, lastEvent) ? end : nextOpen == null ? NEVER : nextOpen;
+      }
+      keep(parts == 1 ? origin : null, origin.heapBytes());
+    }
+    return reached;
+  }
+
+  /** Readies the logs for a checkpoint. */
+  void save() throws IOException {
+    slices.compactOpen(compactor, SNAPSHOT_SLACK_BYTES);
+    slices.compactClosed(compactor, SNAPSHOT_SLACK_BYTES);
+    past.compact(compactor, SNAPSHOT_SLACK_BYTES);
+    progress.setNumbers(nextMillis, lastEventMillis);
+  }
+
+  private void fire(long sliceMillis, SumsOutbox out) throws IOException {
+    long endMillis = slicer.sliceEnd(sliceMillis);
+    slices.agenda().first(endMillis);
+    Log log = slices.open(sliceMillis);
+    long added = log == null ? 0 : log.weight() * plan.levels().size();
+    if (evaluator != null && parts(added) == 1) {
+      evaluator.step(sliceMillis, out.of(plan, sliceMillis));
+    } else {
+      keep(null, 0);
+      evaluateFromLogs(sliceMillis, endMillis, out);
+    }
+    out.sendIfFull();
+
+    nextMillis = endMillis;
+    lastEventMillis = log == null ? lastEventMillis : sliceMillis;
+    carries = carries(nextMillis, lastEventMillis);
+    slices.close(sliceMillis, slicer.windowStart(endMillis));
+    boolean completes = slicer.completesWindow(sliceMillis);
+    if (completes && !plan.program().memories().isEmpty()) {
+      past.closeWindow(slicer.windowStart(sliceMillis), endMillis);
+    }
+    if (evaluator != null && (completes || slicer.slides())) {
+      boolean useful = slicer.slides() ? carries : plan.program().looksBackForEver();
+      if (!useful || evaluator.isBloated()) {
+        keep(null, 0);
+      } else if (completes) {
+        evaluator.endWindow();
+      }
+    }
+    // The cache is weighed after a round; a round of big slices must not outgrow the heap before.
+    unweighedBytes += added;
+    if (evaluator != null && cachedBytes + unweighedBytes > cache.passBytes()) {
+      long bytes = evaluator.heapBytes();
+      resize(bytes > cache.passBytes() ? null : evaluator, bytes);
+    }
+  }
+
+  private void evaluateFromLogs(long sliceMillis, long endMillis, SumsOutbox out)
+      throws IOException {
+    long weight = weight(sliceMillis, endMillis);
+    int parts = parts(weight);
+    boolean learns = weight > cache.passBytes() / 16;
+    long bytes = 0;
+    for (int index = 0; index < parts; index++) {
+      Evaluator fresh = evaluatorFor(new Part(index, parts));
+      fresh.step(sliceMillis, out.of(plan, sliceMillis));
+      out.sendIfFull();
+      bytes += learns ? fresh.heapBytes() : weight;
+      if (parts == 1) {
+        resize(fresh, bytes);
+      }
+    }
+    density = learns ? Math.max(0.05, (double) bytes / (double) weight) : density;
+  }
+
+  private Evaluator evaluatorFor(Part part) {
+    return evaluator != null ? evaluator : new Evaluator(plan, slices, past, part);
+  }
+
+  /** The weight of all that the windows ending in {@code (slice, end]} are made from. */
+  private long weight(long sliceMillis, long endMillis) {
+    long weight = 0;
+    for (Log log : slices.between(slicer.windowStart(sliceMillis), endMillis)) {
+      weight += log.weight();
+    }
+    return weight * plan.levels().size() + past.weight();
+  }
+
+  private int parts(long weight) {
+    return Part.countFor((double) weight * density, cache.passBytes());
+  }
+
+  private boolean carries(long sliceMillis, long lastEvent) {
+    return lastEvent != NO_EVENT
+        && slicer.earlierWindowStart(sliceMillis, plan.program().activeWindows()) <= lastEvent;
+  }
+
+  /** Shards are visited in a cycle, so the one to drop from a full cache is the one just used. */
+  private void keep(@Nullable Evaluator kept, long bytes) {
+    resize(kept, bytes);
+    if (cache.isFull()) {
+      resize(null, 0);
+    }
+  }
+
+  private void resize(@Nullable Evaluator kept, long bytes) {
+    long next = kept == null ? 0 : bytes;
+    cache.add(next - cachedBytes);
+    cachedBytes = next;
+    unweighedBytes = 0;
+    evaluator = kept;
+  }
+}

@@ -1,0 +1,104 @@
+package io.headcount.internal.graph;
+
+import io.headcount.api.LateIds;
+import io.headcount.api.Row;
+import io.headcount.internal.combine.CombineOperator;
+import io.headcount.internal.fold.FoldOperator;
+import io.headcount.internal.merge.MergeOperator;
+import io.headcount.internal.merge.Message;
+import io.headcount.internal.merge.RankOperator;
+import io.headcount.internal.plan.JobPlan;
+import io.headcount.internal.plan.Shards;
+import io.headcount.internal.wire.Batch;
+import io.headcount.internal.wire.RowSerializer;
+import java.io.Serializable;
+import java.util.function.ToIntFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * Adds a job's operators to Flink's graph.
+ *
+ * <pre>
+ * events -> combine ==id's shard==> fold ==group==> merge ==ranking==> rank
+ *              |                      |                |                  |
+ *             late                 lateIds             +------ rows ------+
+ * </pre>
+ */
+public final class CountGraph<T> {
+  private final JobPlan<T> job;
+  private final DataStream<T> late;
+  private final DataStream<Batch> batches;
+  private final DataStream<Row> rows;
+  private final DataStream<LateIds> lateIds;
+
+  /** Picks a record's shard. */
+  public interface ShardOf<R> extends ToIntFunction<R>, Serializable {}
+
+  public CountGraph(DataStream<T> events, JobPlan<T> job) {
+    this.job = job;
+    OutputTag<T> lateTag = new OutputTag<>("late", events.getType());
+    SingleOutputStreamOperator<Batch> combined =
+        events
+            .transform(
+                "combine", new Batch.Serializer().type(), new CombineOperator<>(job, lateTag))
+            .uid(job.name() + "-combine");
+    // The same parallelism chains combine to its input.
+    combined.getTransformation().setParallelism(events.getParallelism(), false);
+    late = combined.getSideOutput(lateTag);
+    batches = combined;
+
+    TypeInformation<Row> rowType = new RowSerializer().type();
+    SingleOutputStreamOperator<Message> folded =
+        stage(
+            batches, Batch::shard, "fold", new Message.Serializer().type(), new FoldOperator(job));
+    lateIds = folded.getSideOutput(FoldOperator.LATE_IDS);
+    SingleOutputStreamOperator<Row> merged =
+        stage(folded, Message::bucket, "merge", rowType, new MergeOperator(job));
+    DataStream<Message> candidates = merged.getSideOutput(MergeOperator.CANDIDATES);
+    DataStream<Row> ranked =
+        stage(candidates, Message::bucket, "rank", rowType, new RankOperator(job));
+    // Rank is always there, so that savepoints have one layout; but without a union a sink chains.
+    rows = job.metrics().stream().allMatch(m -> m.top() == null) ? merged : merged.union(ranked);
+  }
+
+  public JobPlan<T> job() {
+    return job;
+  }
+
+  public DataStream<T> late() {
+    return late;
+  }
+
+  /** Adds a keyed stage whose uid is the job's name, a hyphen and {@code name}. */
+  public <I, O> SingleOutputStreamOperator<O> stage(
+      DataStream<I> input,
+      ShardOf<I> shardOf,
+      String name,
+      TypeInformation<O> type,
+      OneInputStreamOperator<I, O> operator) {
+    Shards shards = job.shards();
+    return input
+        .keyBy(record -> shards.key(shardOf.applyAsInt(record)), Types.INT)
+        .transform(name, type, operator)
+        .uid(job.name() + "-" + name)
+        .setMaxParallelism(shards.count());
+  }
+
+  /** Batches of integer ids, late ones included. */
+  public DataStream<Batch> batches() {
+    return batches;
+  }
+
+  public DataStream<Row> rows() {
+    return rows;
+  }
+
+  public DataStream<LateIds> lateIds() {
+    return lateIds;
+  }
+}

@@ -1,0 +1,91 @@
+package io.headcount.internal.plan;
+
+import io.headcount.api.Span;
+import io.headcount.api.Windows;
+import java.time.LocalDate;
+
+/**
+ * The slices and windows of one metric. A slice is one step long, and each slice's end is the end
+ * of exactly one window. Times are epoch milliseconds. Not thread-safe.
+ */
+public final class Slicer {
+  /** Times are held within this distance of 1970, so that calendar arithmetic cannot overflow. */
+  public static final long MAX_TIME = 1L << 56;
+
+  private final Windows windows;
+  private final Grid steps;
+  private final Grid sizes;
+
+  public Slicer(Windows windows) {
+    this.windows = windows;
+    this.sizes = Grid.of(windows.size(), windows.zone());
+    this.steps =
+        slides()
+            ? Grid.of(windows.step(), windows.zone())
+            : Grid.within(windows.size(), windows.step(), windows.zone());
+  }
+
+  /** The first time that a watermark leaves open. */
+  public static long firstOpen(long watermark) {
+    return Math.max(-MAX_TIME, Math.min(watermark, MAX_TIME) + 1);
+  }
+
+  /** Whether slices leave a window one by one, rather than all together. */
+  public boolean slides() {
+    return windows.kind() == Windows.Kind.HOP;
+  }
+
+  public long sliceStart(long time) {
+    return steps.start(time);
+  }
+
+  public long sliceEnd(long time) {
+    return steps.end(time);
+  }
+
+  /** The start of the window that ends with the slice of {@code time}. It never decreases. */
+  public long windowStart(long time) {
+    if (!slides()) {
+      return sizes.start(time);
+    }
+    long slice = steps.start(time);
+    return windows.size().equals(windows.step())
+        ? slice
+        : Math.min(slice, steps.earlier(oneSizeBefore(steps.end(time)), 0));
+  }
+
+  /** The start of the window that lies {@code count} sizes before the window of {@code time}. */
+  public long earlierWindowStart(long time, int count) {
+    return count == 0 ? windowStart(time) : sizes.earlier(time, count);
+  }
+
+  /** Whether the slice of {@code time} is the last of a tumbling or cumulating window. */
+  public boolean completesWindow(long time) {
+    return !slides() && steps.end(time) == sizes.end(time);
+  }
+
+  /** The time before which all of an event's windows have closed. */
+  public long lateBefore(long watermark) {
+    return windowStart(firstOpen(watermark));
+  }
+
+  private long oneSizeBefore(long end) {
+    Span size = windows.size();
+    if (!size.isCalendar()) {
+      return end - size.nominalMillis();
+    }
+    LocalDate endDay = sizes.date(end);
+    LocalDate day =
+        switch (size.unit()) {
+          case MONTHS -> endDay.minusMonths(size.count());
+          case WEEKS -> endDay.minusWeeks(size.count());
+          default -> endDay.minusDays(size.count());
+        };
+    long dayEnd = sizes.midnight(day.plusDays(1));
+    boolean noSuchDay =
+        size.unit() == Span.Unit.MONTHS && day.getDayOfMonth() < endDay.getDayOfMonth();
+    return noSuchDay
+        ? dayEnd
+        : Math.min(dayEnd, sizes.midnight(day) + end - sizes.midnight(endDay));
+  }
+}

@@ -1,0 +1,59 @@
+package io.headcount.internal.store;
+
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+
+/**
+ * How the operators of one slot share its part of the heap. Each method gives a limit in bytes.
+ * They are seldom all reached at once, since a stage that is full is one that waits for the next.
+ */
+public record Budget(long slotBytes) {
+  /** Sets a slot's heap in bytes, for jobs that share their slots with other hungry operators. */
+  public static final String SETTING = "headcount.slot-heap-bytes";
+
+  public static Budget of(StreamTask<?, ?> task) {
+    String given = task.getJobConfiguration().toMap().get(SETTING);
+    int slots =
+        task.getEnvironment()
+            .getTaskManagerInfo()
+            .getConfiguration()
+            .get(TaskManagerOptions.NUM_TASK_SLOTS);
+    return new Budget(
+        given == null ? Runtime.getRuntime().maxMemory() / slots : Long.parseLong(given));
+  }
+
+  /** Events that combine holds. More would only fall out of the processor's caches. */
+  public long combineBuffer() {
+    return Math.min(slotBytes / 24, 32 << 20);
+  }
+
+  /** Chunks that fold has yet to write to state. */
+  public long foldWrites() {
+    return slotBytes / 8;
+  }
+
+  /** Sets that fold keeps decoded from one step to the next. */
+  public long foldCache() {
+    return slotBytes / 4;
+  }
+
+  /** The estimated weight above which fold reads a shard in several passes. */
+  public long foldPass() {
+    return slotBytes / 3;
+  }
+
+  /** Counts that fold or merge adds up before it sends them on. */
+  public long sums() {
+    return Math.min(slotBytes / 64, 4 << 20);
+  }
+
+  /** Chunks that merge, rank or export has yet to write to state. */
+  public long stageWrites() {
+    return slotBytes / 16;
+  }
+
+  /** The counts of open windows that merge or rank holds for provisional rows. */
+  public long provisional() {
+    return slotBytes / 10;
+  }
+}

@@ -1,0 +1,101 @@
+package io.headcount.internal.wire;
+
+import it.unimi.dsi.fastutil.HashCommon;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Numbers distinct byte strings from zero, in order of arrival, without an object for each. */
+public final class KeyTable {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final ByteWriter keys = new ByteWriter();
+  private int[] ends = new int[8];
+
+  /** A key's hash above its index plus one; zero where free. */
+  private long[] slots = new long[16];
+
+  private int size;
+
+  /** A well-mixed hash. It picks the shards of strings and groups, so savepoints depend on it. */
+  public static long hash(byte[] bytes, int offset, int length) {
+    long hash = length;
+    int at = offset;
+    int end = offset + length;
+    for (; at + Long.BYTES <= end; at += Long.BYTES) {
+      hash = HashCommon.mix(hash ^ (long) LONGS.get(bytes, at));
+    }
+    long tail = 0;
+    for (; at < end; at++) {
+      tail = tail << 8 | (bytes[at] & 0xFF);
+    }
+    return HashCommon.murmurHash3(Long.rotateLeft(hash, 56) ^ tail);
+  }
+
+  /** The key's index, which is the size before the call if the key is new. The bytes are copied. */
+  public int intern(byte[] bytes, int offset, int length) {
+    // The low half, as the high half is the same for all the keys of one shard.
+    int hash = (int) hash(bytes, offset, length);
+    int mask = slots.length - 1;
+    int at = hash & mask;
+    for (long slot; (slot = slots[at]) != 0; at = (at + 1) & mask) {
+      int index = (int) slot - 1;
+      if ((int) (slot >>> 32) == hash
+          && Arrays.equals(array(), offset(index), ends[index], bytes, offset, offset + length)) {
+        return index;
+      }
+    }
+    if (size == ends.length) {
+      ends = Arrays.copyOf(ends, size * 2);
+    }
+    ends[size++] = keys.bytes(bytes, offset, length).size();
+    slots[at] = (long) hash << 32 | size;
+    if (size * 3L > slots.length * 2L) {
+      slots = doubled(slots);
+    }
+    return size - 1;
+  }
+
+  public int intern(ByteWriter key) {
+    return intern(key.array(), 0, key.size());
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Holds every key; valid until the next is added. */
+  public byte[] array() {
+    return keys.array();
+  }
+
+  public int offset(int index) {
+    return index == 0 ? 0 : ends[index - 1];
+  }
+
+  public int length(int index) {
+    return ends[index] - offset(index);
+  }
+
+  public long heapBytes() {
+    return 128L + array().length + 4L * ends.length + 8L * slots.length;
+  }
+
+  /** Spreads slots that hold a hash in their high half over a table of twice the size. */
+  public static long[] doubled(long[] old) {
+    long[] slots = new long[old.length * 2];
+    int mask = slots.length - 1;
+    for (long slot : old) {
+      if (slot != 0) {
+        int at = (int) (slot >>> 32) & mask;
+        while (slots[at] != 0) {
+          at = (at + 1) & mask;
+        }
+        slots[at] = slot;
+      }
+    }
+    return slots;
+  }
+}

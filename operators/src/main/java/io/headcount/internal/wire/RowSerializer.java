@@ -1,0 +1,91 @@
+package io.headcount.internal.wire;
+
+import io.headcount.api.Row;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes and reads rows. Rows come in runs of one shape, so the latest is kept in both forms. */
+public final class RowSerializer extends WireSerializer<Row> {
+  private static final Row.Status[] STATUSES = Row.Status.values();
+  private static final int NULL = 0;
+  private static final int LONG = 1;
+  private static final int DECIMAL = 2;
+
+  private transient @Nullable Known latest;
+
+  private record Known(Row.Shape shape, Chunk encoded) {}
+
+  public RowSerializer() {
+    super(Row.class, 1);
+  }
+
+  @Override
+  @SuppressWarnings("EnumOrdinal")
+  public void write(Row row, ByteWriter out) {
+    if (latest == null || !latest.shape.equals(row.shape())) {
+      latest = new Known(row.shape(), encode(row.shape()));
+    }
+    latest.encoded.write(out);
+    out.signed(row.windowStartMillis()).varint(row.windowEndMillis() - row.windowStartMillis());
+    writeTexts(row.groupValues(), out);
+    for (Number value : row.values()) {
+      if (value == null) {
+        out.varint(NULL);
+      } else if (value instanceof BigDecimal decimal) {
+        Measure.writeDecimal(decimal, out.varint(DECIMAL));
+      } else {
+        out.varint(LONG).signed(value.longValue());
+      }
+    }
+    out.varint(row.status().ordinal()).varint(row.partial() ? 1 : 0);
+  }
+
+  @Override
+  public Row read(ByteBuffer in) {
+    Chunk encoded = Chunk.read(in);
+    if (latest == null || !Arrays.equals(latest.encoded.bytes(), encoded.bytes())) {
+      latest = new Known(decode(encoded.buffer()), encoded);
+    }
+    Row.Shape shape = latest.shape;
+    long start = Varints.readSigned(in);
+    long end = start + Varints.read(in);
+    List<String> group = readTexts(in);
+    List<@Nullable Number> values = new ArrayList<>(shape.columns().size());
+    for (int left = shape.columns().size(); left > 0; left--) {
+      switch (in.get()) {
+        case NULL -> values.add(null);
+        case LONG -> values.add(Varints.readSigned(in));
+        default -> values.add(Measure.readDecimal(in));
+      }
+    }
+    Row.Status status = STATUSES[in.get()];
+    return new Row(
+        shape, start, end, group, Collections.unmodifiableList(values), status, in.get() != 0);
+  }
+
+  private static Chunk encode(Row.Shape shape) {
+    ByteWriter out = new ByteWriter();
+    writeText(shape.metric(), out);
+    writeText(shape.zone().getId(), out);
+    writeTexts(shape.fields(), out);
+    writeTexts(shape.columns(), out);
+    writeTexts(shape.keyFields(), out);
+    return new Chunk(out.varint(shape.ranked() ? 1 : 0).take(), 0);
+  }
+
+  private static Row.Shape decode(ByteBuffer in) {
+    return new Row.Shape(
+        readText(in),
+        ZoneId.of(readText(in)),
+        readTexts(in),
+        readTexts(in),
+        readTexts(in),
+        in.get() != 0);
+  }
+}

@@ -1,0 +1,98 @@
+package io.headcount.internal.wire;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The additive results of a group: its events in each stored set, and its measures. Immutable.
+ *
+ * <pre>
+ * sets      varint  0 for {@link #NONE}, and then nothing follows
+ * events    varint  for each set
+ * measures  varint
+ * for each measure:
+ *   count   varint
+ *   sum     decimal, if count is at least 1
+ *   min     decimal, if count is at least 2
+ *   max     decimal, if count is at least 2
+ * </pre>
+ */
+public final class Tally {
+  private static final @Nullable Measure[] NO_MEASURES = {};
+
+  /** Adds nothing. */
+  public static final Tally NONE = new Tally(new long[0], NO_MEASURES);
+
+  private final long[] events;
+  private final @Nullable Measure[] measures;
+
+  /** Takes ownership of both arrays. */
+  public Tally(long[] events, @Nullable Measure[] measures) {
+    this.events = events;
+    this.measures = measures;
+  }
+
+  public long events(int set) {
+    return events.length == 0 ? 0 : events[set];
+  }
+
+  public @Nullable Measure measure(int index) {
+    return events.length == 0 ? null : measures[index];
+  }
+
+  /** Both together; null stands for a group that had no event. */
+  public static @Nullable Tally merged(@Nullable Tally a, @Nullable Tally b) {
+    if (a == null || b == null) {
+      return a == null ? b : a;
+    }
+    if (a.events.length == 0 || b.events.length == 0) {
+      return a.events.length == 0 ? b : a;
+    }
+    long[] events = a.events.clone();
+    for (int set = 0; set < events.length; set++) {
+      events[set] += b.events[set];
+    }
+    @Nullable Measure[] measures = measures(a.measures.length);
+    for (int i = 0; i < measures.length; i++) {
+      measures[i] = Measure.merged(a.measures[i], b.measures[i]);
+    }
+    return new Tally(events, measures);
+  }
+
+  public long heapBytes() {
+    return events.length == 0 ? 0 : 48 + 8L * events.length + 160L * measures.length;
+  }
+
+  public void write(ByteWriter out) {
+    out.varint(events.length);
+    if (events.length > 0) {
+      for (long count : events) {
+        out.varint(count);
+      }
+      out.varint(measures.length);
+      for (Measure measure : measures) {
+        Measure.write(measure, out);
+      }
+    }
+  }
+
+  public static Tally read(ByteBuffer in) {
+    int sets = Varints.readInt(in);
+    if (sets == 0) {
+      return NONE;
+    }
+    long[] events = new long[sets];
+    for (int set = 0; set < sets; set++) {
+      events[set] = Varints.read(in);
+    }
+    @Nullable Measure[] measures = measures(Varints.readInt(in));
+    for (int i = 0; i < measures.length; i++) {
+      measures[i] = Measure.read(in);
+    }
+    return new Tally(events, measures);
+  }
+
+  private static @Nullable Measure[] measures(int count) {
+    return count == 0 ? NO_MEASURES : new Measure[count];
+  }
+}

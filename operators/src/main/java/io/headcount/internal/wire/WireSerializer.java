@@ -1,0 +1,152 @@
+package io.headcount.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Flink serializer for an immutable type, which a subclass writes to and reads from a buffer. A
+ * subclass needs a public constructor without arguments, and its name ends up in savepoints.
+ *
+ * <pre>
+ * version  u8
+ * size     i32
+ * body     bytes
+ * </pre>
+ */
+public abstract class WireSerializer<T> extends TypeSerializer<T> {
+  private static final long serialVersionUID = 1;
+
+  private final Class<T> type;
+  private final int version;
+  private transient @Nullable ByteWriter scratch;
+
+  protected WireSerializer(Class<T> type, int version) {
+    this.type = type;
+    this.version = version;
+  }
+
+  protected abstract void write(T value, ByteWriter out);
+
+  protected abstract T read(ByteBuffer in) throws IOException;
+
+  /** The type for streams that this serializer carries. */
+  public final TypeInformation<T> type() {
+    return new WireType<>(type, this);
+  }
+
+  public static void writeText(String text, ByteWriter out) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    out.sized(utf8, 0, utf8.length);
+  }
+
+  public static String readText(ByteBuffer in) {
+    int start = Varints.skipSized(in);
+    return new String(in.array(), start, in.position() - start, UTF_8);
+  }
+
+  /** Writes a list whose values may be null. */
+  protected static void writeTexts(List<? extends @Nullable String> texts, ByteWriter out) {
+    out.varint(texts.size());
+    texts.forEach(text -> GroupKey.append(out, text));
+  }
+
+  protected static List<String> readTexts(ByteBuffer in) {
+    List<@Nullable String> texts = new ArrayList<>();
+    for (int left = Varints.readInt(in); left > 0; left--) {
+      texts.add(GroupKey.readValue(in));
+    }
+    return Collections.unmodifiableList(texts);
+  }
+
+  @Override
+  public final void serialize(T value, DataOutputView target) throws IOException {
+    if (scratch == null) {
+      scratch = new ByteWriter();
+    }
+    write(value, scratch.clear());
+    target.writeByte(version);
+    target.writeInt(scratch.size());
+    target.write(scratch.array(), 0, scratch.size());
+  }
+
+  @Override
+  public final T deserialize(DataInputView source) throws IOException {
+    int written = source.readUnsignedByte();
+    if (written != version) {
+      throw new IOException(
+          "this release reads version %d of %s, but found version %d"
+              .formatted(version, type.getSimpleName(), written));
+    }
+    byte[] body = new byte[source.readInt()];
+    source.readFully(body);
+    return read(ByteBuffer.wrap(body));
+  }
+
+  @Override
+  public final T deserialize(T reuse, DataInputView source) throws IOException {
+    return deserialize(source);
+  }
+
+  @Override
+  public final void copy(DataInputView source, DataOutputView target) throws IOException {
+    serialize(deserialize(source), target);
+  }
+
+  @Override
+  public final T copy(T from) {
+    return from;
+  }
+
+  @Override
+  public final T copy(T from, T reuse) {
+    return from;
+  }
+
+  @Override
+  public final boolean isImmutableType() {
+    return true;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public final WireSerializer<T> duplicate() {
+    return InstantiationUtil.instantiate(getClass());
+  }
+
+  @Override
+  public final @Nullable T createInstance() {
+    return null;
+  }
+
+  @Override
+  public final int getLength() {
+    return -1;
+  }
+
+  @Override
+  public final TypeSerializerSnapshot<T> snapshotConfiguration() {
+    return new WireSnapshot<>(this);
+  }
+
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof WireSerializer<?> serializer && serializer.type == type;
+  }
+
+  @Override
+  public final int hashCode() {
+    return type.getName().hashCode();
+  }
+}
