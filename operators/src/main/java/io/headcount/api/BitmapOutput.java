@@ -1,0 +1,63 @@
+package io.headcount.api;
+
+import java.io.Serializable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one stream of {@link BitmapRow}s is cut. Immutable.
+ *
+ * @param name tells a job's outputs apart, and belongs in the uid of this one's sink
+ * @param every how long new ids wait, by the wall clock; less when they fill their memory budget
+ * @param grain the span of time that a row covers; null for each metric's step
+ * @param maxPieceBytes a set above about this size is split over several rows
+ * @param dictionary where the integers of string ids are kept; unused for integer ids
+ */
+public record BitmapOutput(
+    String name,
+    Duration every,
+    @Nullable Span grain,
+    int maxPieceBytes,
+    @Nullable DictionaryLog dictionary)
+    implements Serializable {
+
+  /** Room for the largest Roaring container. */
+  private static final int SMALLEST_PIECE_BYTES = 16 << 10;
+
+  public BitmapOutput {
+    if (name.isBlank()) {
+      throw new IllegalArgumentException("a bitmap output needs a name");
+    }
+    if (every.toMillis() <= 0) {
+      throw new IllegalArgumentException("every must be above zero, but is " + every);
+    }
+    if (maxPieceBytes < SMALLEST_PIECE_BYTES) {
+      throw new IllegalArgumentException(
+          "maxPieceBytes must be at least %d, but is %d"
+              .formatted(SMALLEST_PIECE_BYTES, maxPieceBytes));
+    }
+  }
+
+  /** Written every minute, at each metric's step, in pieces that fit a default Kafka message. */
+  public static BitmapOutput named(String name) {
+    return new BitmapOutput(name, Duration.ofMinutes(1), null, 512 << 10, null);
+  }
+
+  public BitmapOutput every(Duration interval) {
+    return new BitmapOutput(name, interval, grain, maxPieceBytes, dictionary);
+  }
+
+  /** The span must be a multiple of every metric's step. */
+  public BitmapOutput grain(Span span) {
+    return new BitmapOutput(name, every, span, maxPieceBytes, dictionary);
+  }
+
+  public BitmapOutput maxPieceBytes(int bytes) {
+    return new BitmapOutput(name, every, grain, bytes, dictionary);
+  }
+
+  /** Required for string ids. */
+  public BitmapOutput dictionary(DictionaryLog log) {
+    return new BitmapOutput(name, every, grain, maxPieceBytes, log);
+  }
+}
