@@ -49,6 +49,10 @@ final class Bytes {
     return (int) count;
   }
 
+  static void skip(ByteBuffer in, long count, int width) throws IOException {
+    in.position(in.position() + require(in, count, width) * width);
+  }
+
   static void requireEnd(ByteBuffer in) throws IOException {
     if (in.hasRemaining()) {
       throw new IOException("the id set is followed by %d more bytes".formatted(in.remaining()));

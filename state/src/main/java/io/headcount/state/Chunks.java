@@ -35,6 +35,7 @@ final class Chunks {
   private static final int LOWS = 2;
   private static final int BITSET = 3;
   private static final int RUNS = 4;
+  private static final int RUN_BYTES = 2 * Character.BYTES;
 
   private Chunks() {}
 
@@ -87,9 +88,32 @@ final class Chunks {
         case LOWS -> target.addLows(getKey(in), in, Bytes.require(in, count, Character.BYTES));
         case BITSET -> target.addBlock(getKey(in), checked(getBitset(in), count));
         case RUNS -> target.addBlock(getKey(in), checked(getRuns(in), count));
-        default -> throw new IOException("the id set holds a chunk of unknown kind " + kind);
+        default -> throw unknown(kind);
       }
     } while ((head & 1) == 0);
+  }
+
+  static void skip(ByteBuffer in) throws IOException {
+    long head;
+    do {
+      head = Bytes.getVarint(in);
+      int kind = (int) (head >>> 1) & 7;
+      if (kind >= LOWS) {
+        getKey(in);
+      }
+      switch (kind) {
+        case LONGS -> Bytes.skip(in, head >>> 4, Long.BYTES);
+        case INTS -> Bytes.skip(in, head >>> 4, Integer.BYTES);
+        case LOWS -> Bytes.skip(in, head >>> 4, Character.BYTES);
+        case BITSET -> Bytes.skip(in, Containers.BITSET_WORDS, Long.BYTES);
+        case RUNS -> Bytes.skip(in, getRunCount(in), RUN_BYTES);
+        default -> throw unknown(kind);
+      }
+    } while ((head & 1) == 0);
+  }
+
+  private static IOException unknown(int kind) {
+    return new IOException("the id set holds a chunk of unknown kind " + kind);
   }
 
   private static void writeSorted(long[] ids, int count, ByteBuffer out) {
@@ -193,9 +217,13 @@ final class Chunks {
     return new BitmapContainer(words, size);
   }
 
-  private static Container getRuns(ByteBuffer in) throws IOException {
+  private static int getRunCount(ByteBuffer in) throws IOException {
     Bytes.require(in, 1, Character.BYTES);
-    int runs = Bytes.require(in, in.getChar(), 2 * Character.BYTES);
+    return in.getChar();
+  }
+
+  private static Container getRuns(ByteBuffer in) throws IOException {
+    int runs = Bytes.require(in, getRunCount(in), RUN_BYTES);
     char[] bounds = new char[2 * runs];
     in.asCharBuffer().get(bounds);
     in.position(in.position() + Character.BYTES * bounds.length);

@@ -92,19 +92,24 @@ public final class IdSetFormat {
    * may hold some of its ids.
    */
   public static void addTo(IdSet target, ByteBuffer in) throws IOException {
-    Bytes.require(in, 1, 1);
-    byte version = in.get();
-    if (version != VERSION) {
-      throw new IOException(
-          "the id set has format version %d, but this release reads only version %d"
-              .formatted(version & 0xFF, VERSION));
-    }
+    checkVersion(in);
     ByteOrder order = in.order();
     try {
       Chunks.addTo(target, in.order(ByteOrder.LITTLE_ENDIAN));
     } finally {
       in.order(order);
       target.chooseForm();
+    }
+  }
+
+  /** Moves past one set without decoding its ids. */
+  public static void skip(ByteBuffer in) throws IOException {
+    checkVersion(in);
+    ByteOrder order = in.order();
+    try {
+      Chunks.skip(in.order(ByteOrder.LITTLE_ENDIAN));
+    } finally {
+      in.order(order);
     }
   }
 
@@ -163,5 +168,15 @@ public final class IdSetFormat {
       retainIn(result, rest.next());
     }
     return result;
+  }
+
+  private static void checkVersion(ByteBuffer in) throws IOException {
+    Bytes.require(in, 1, 1);
+    byte version = in.get();
+    if (version != VERSION) {
+      throw new IOException(
+          "the id set has format version %d, but this release reads only version %d"
+              .formatted(version & 0xFF, VERSION));
+    }
   }
 }
