@@ -9,6 +9,30 @@
   <artifactId>headcount-cli</artifactId>
   <description>The headcount command, with an embedded Flink</description>
 
+  <dependencyManagement>
+    <!-- Parts of the broker that the demo compiles against. -->
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server</artifactId>
+        <version>${kafka.version}</version>
+        <scope>compile</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server-common</artifactId>
+        <version>${kafka.version}</version>
+        <scope>compile</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-metadata</artifactId>
+        <version>${kafka.version}</version>
+        <scope>compile</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.headcount</groupId>
@@ -81,6 +105,18 @@
 
   <build>
     <finalName>headcount-cli</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${headcount.root}/docs/examples</directory>
+        <targetPath>io/headcount/cli/demo</targetPath>
+        <includes>
+          <include>demo.yaml</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

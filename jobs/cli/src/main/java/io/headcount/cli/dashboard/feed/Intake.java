@@ -1,0 +1,140 @@
+package io.headcount.cli.dashboard.feed;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.headcount.cli.dashboard.store.ForeignRecordException;
+import io.headcount.cli.dashboard.store.RowStore;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Objects;
+
+/** The thread that moves a feed's records into the store, and its account of how that is going. */
+public final class Intake implements AutoCloseable {
+  private static final long RETRY_MILLIS = 2_000;
+
+  private final Feed feed;
+  private final RowStore store;
+  private final Thread thread = new Thread(this::run, "dashboard-feed");
+  private volatile boolean closed;
+  private State state = State.CONNECTING;
+  private String detail = "";
+  private long rows;
+  private long skipped;
+  private String skipReason = "";
+  private long lastRowMillis;
+
+  /** How the feed stands. */
+  public enum State {
+    CONNECTING,
+    /** Still reading what was there at the start. */
+    LOADING,
+    /** Up to date with a topic. */
+    LIVE,
+    /** At the end of a file. */
+    FILE,
+    /** The topic does not exist. */
+    ABSENT,
+    /** The broker does not answer. */
+    AWAY,
+    FAILED;
+
+    @JsonValue
+    String json() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * What the page needs to judge its numbers.
+   *
+   * @param now the server's time, since the browser's clock may be wrong
+   */
+  public record Status(
+      State state,
+      String detail,
+      long rows,
+      long skipped,
+      String skipReason,
+      long lastRowAt,
+      long now) {}
+
+  private Intake(Feed feed, RowStore store) {
+    this.feed = feed;
+    this.store = store;
+  }
+
+  public static Intake start(Feed feed, RowStore store) {
+    Intake intake = new Intake(feed, store);
+    intake.thread.start();
+    return intake;
+  }
+
+  public synchronized Status status() {
+    long now = System.currentTimeMillis();
+    return new Status(state, detail, rows, skipped, skipReason, lastRowMillis, now);
+  }
+
+  /** Returns once nothing more will be written to the store. */
+  @Override
+  public void close() throws InterruptedException {
+    closed = true;
+    thread.interrupt();
+    thread.join();
+  }
+
+  void row(byte[] json) throws IOException {
+    try {
+      store.put(json);
+      countRow();
+    } catch (ForeignRecordException e) {
+      skip(String.valueOf(e.getMessage()));
+    }
+  }
+
+  void tombstone(byte[] key) throws IOException {
+    try {
+      store.remove(key);
+    } catch (ForeignRecordException e) {
+      skip(String.valueOf(e.getMessage()));
+    }
+  }
+
+  synchronized void skip(String reason) {
+    skipped++;
+    skipReason = reason;
+  }
+
+  /** Forgets all that was read. */
+  synchronized void startOver() throws IOException {
+    store.clear();
+    rows = 0;
+    skipped = 0;
+  }
+
+  synchronized void report(State state, String detail) {
+    this.state = state;
+    this.detail = detail;
+  }
+
+  private synchronized void countRow() {
+    rows++;
+    lastRowMillis = System.currentTimeMillis();
+  }
+
+  private void run() {
+    try {
+      while (!closed) {
+        try {
+          feed.follow(this);
+        } catch (IOException | RuntimeException e) {
+          String cause = Objects.toString(e.getMessage(), e.toString());
+          report(State.FAILED, "Cannot read %s: %s.".formatted(feed.name(), cause));
+        }
+        if (!closed) {
+          Thread.sleep(RETRY_MILLIS);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.headcount.cli.dashboard.store;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the JSON of rows and of their Kafka keys. Not for concurrent use. */
+final class RowParser {
+  private static final int MAX_CACHED_TIMES = 1_024;
+  private static final ObjectReader JSON =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build()
+          .reader();
+
+  private final Map<String, Layout> layouts = new HashMap<>();
+  private final Map<String, Long> times = new HashMap<>();
+
+  /** A row and its place. */
+  record Entry(RowKey key, StoredRow row) {}
+
+  RowParser(List<Layout> layouts) {
+    layouts.forEach(layout -> this.layouts.put(layout.metric().name(), layout));
+  }
+
+  Entry row(byte[] json) throws ForeignRecordException {
+    JsonNode row = parse(json);
+    Layout layout = layout(row);
+    int level = level(layout, fieldNames(row.path("group")));
+    int rank = rank(layout, row.path("values"));
+    List<@Nullable String> values = new ArrayList<>();
+    for (String column : layout.metric().columnNames()) {
+      JsonNode value = row.path("values").path(column);
+      values.add(value.isNumber() ? value.asText() : null);
+    }
+    RowKey key = key(row, layout, level, rank);
+    return new Entry(
+        key,
+        new StoredRow(
+            new Window(time(row, "window_start"), key.windowEnd()),
+            group(row, layout.levels().get(level)),
+            values,
+            rank,
+            row.path("final").booleanValue(),
+            row.path("partial").booleanValue()));
+  }
+
+  RowKey key(byte[] json) throws ForeignRecordException {
+    JsonNode key = parse(json);
+    Layout layout = layout(key);
+    List<String> fields =
+        key.has("fields")
+            ? key.get("fields").valueStream().map(JsonNode::asText).toList()
+            : fieldNames(key.path("group"));
+    return key(key, layout, level(layout, fields), rank(layout, key));
+  }
+
+  private RowKey key(JsonNode node, Layout layout, int level, int rank)
+      throws ForeignRecordException {
+    List<@Nullable String> values = group(node, layout.keyFields(level));
+    return new RowKey(layout.index(), time(node, "window_end"), level, values, rank);
+  }
+
+  private static JsonNode parse(byte[] json) throws ForeignRecordException {
+    try {
+      return JSON.readTree(json);
+    } catch (IOException | NumberFormatException e) {
+      throw new ForeignRecordException("it is not JSON");
+    }
+  }
+
+  private Layout layout(JsonNode node) throws ForeignRecordException {
+    String name = node.path("metric").textValue();
+    Layout layout = layouts.get(name);
+    if (layout == null) {
+      throw new ForeignRecordException(
+          name == null ? "it names no metric" : "the job has no metric '%.200s'".formatted(name));
+    }
+    return layout;
+  }
+
+  private static int level(Layout layout, List<String> fields) throws ForeignRecordException {
+    for (int level = 0; level < layout.levels().size(); level++) {
+      List<String> known = layout.levels().get(level);
+      if (known.size() == fields.size() && fields.containsAll(known)) {
+        return level;
+      }
+    }
+    throw new ForeignRecordException(
+        "metric '%s' is not grouped by %.200s".formatted(layout.metric().name(), fields));
+  }
+
+  private static int rank(Layout layout, JsonNode holder) throws ForeignRecordException {
+    if (layout.metric().top() == null) {
+      return 0;
+    }
+    if (!holder.path("rank").isInt()) {
+      throw new ForeignRecordException(
+          "it has no rank, but metric '%s' has a top".formatted(layout.metric().name()));
+    }
+    return holder.get("rank").intValue();
+  }
+
+  private long time(JsonNode node, String field) throws ForeignRecordException {
+    if (times.size() > MAX_CACHED_TIMES) {
+      times.clear();
+    }
+    try {
+      return times.computeIfAbsent(
+          node.path(field).asText(), text -> OffsetDateTime.parse(text).toInstant().toEpochMilli());
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new ForeignRecordException("its %s is not a time with an offset".formatted(field));
+    }
+  }
+
+  private static List<String> fieldNames(JsonNode group) {
+    List<String> names = new ArrayList<>();
+    group.fieldNames().forEachRemaining(names::add);
+    return names;
+  }
+
+  private static List<@Nullable String> group(JsonNode node, List<String> fields) {
+    List<@Nullable String> values = new ArrayList<>(fields.size());
+    for (String field : fields) {
+      values.add(node.path("group").path(field).asText(null));
+    }
+    return values;
+  }
+}

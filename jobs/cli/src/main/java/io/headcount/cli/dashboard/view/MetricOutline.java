@@ -1,0 +1,56 @@
+package io.headcount.cli.dashboard.view;
+
+import io.headcount.api.Metric;
+import io.headcount.api.Top;
+import io.headcount.api.Windows;
+import io.headcount.cli.dashboard.store.Layout;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the page knows of a metric before any row has come.
+ *
+ * @param view {@code curves}, {@code top} or {@code overlap}
+ * @param kind that of its windows
+ */
+public record MetricOutline(
+    String name,
+    String view,
+    String about,
+    String kind,
+    long stepMillis,
+    boolean wholeDays,
+    List<List<String>> levels,
+    List<ColumnOutline> columns,
+    List<String> per,
+    @Nullable String overlap) {
+
+  public static MetricOutline of(Layout layout) {
+    Metric<?> metric = layout.metric();
+    Windows windows = metric.windows();
+    Top top = metric.top();
+    Metric.Overlap<?> overlap = metric.overlap();
+    String about = windows.toString();
+    String view = "curves";
+    if (top != null) {
+      view = "top";
+      List<String> order = top.order().stream().map(Top.Order::column).toList();
+      about += " · top " + top.n() + (order.isEmpty() ? "" : " by " + String.join(", ", order));
+    } else if (overlap != null) {
+      view = "overlap";
+      about += " · overlap of " + overlap.field();
+    }
+    return new MetricOutline(
+        metric.name(),
+        view,
+        about,
+        windows.kind().name().toLowerCase(Locale.ROOT),
+        windows.step().nominalMillis(),
+        windows.step().isCalendar(),
+        layout.levels(),
+        ColumnOutline.of(metric),
+        top == null ? List.of() : top.per(),
+        overlap == null ? null : overlap.field());
+  }
+}
