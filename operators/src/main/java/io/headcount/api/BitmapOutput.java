@@ -56,6 +56,16 @@ public record BitmapOutput(
     return new BitmapOutput(name, every, grain, bytes, dictionary);
   }
 
+  /** Throws an {@link IllegalArgumentException} unless the grain fits the metric. */
+  public void check(Metric<?> metric) {
+    Span step = metric.windows().step();
+    if (grain != null && !step.divides(grain)) {
+      throw new IllegalArgumentException(
+          "the grain (%s) must be a multiple of the step (%s) of metric '%s'"
+              .formatted(grain, step, metric.name()));
+    }
+  }
+
   /** Required for string ids. */
   public BitmapOutput dictionary(DictionaryLog log) {
     return new BitmapOutput(name, every, grain, maxPieceBytes, log);

@@ -1,6 +1,6 @@
 package io.headcount.api;
 
-import io.headcount.internal.export.BitmapRowType;
+import io.headcount.internal.export.BitmapRowSerializer;
 import io.headcount.state.IdSet;
 import java.time.Instant;
 import java.util.List;
@@ -28,7 +28,7 @@ public record BitmapRow(
 
   /** The Flink type of a stream of these. */
   public static TypeInformation<BitmapRow> type() {
-    return new BitmapRowType();
+    return new BitmapRowSerializer().type();
   }
 
   /** The same place with other ids. */

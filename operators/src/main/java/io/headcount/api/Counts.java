@@ -27,6 +27,15 @@ public final class Counts<T> {
     return graph.late();
   }
 
+  /**
+   * The ids of every metric's {@code ids} and {@code where} sets, by group, for a store that unions
+   * them. Late ids are included. Ids that a row has carried are left out of later ones as far as
+   * memory allows, and may come again after a restore. Call it once for each output.
+   */
+  public DataStream<BitmapRow> bitmaps(BitmapOutput output) {
+    return graph.bitmaps(output);
+  }
+
   /** Late events that were no longer whole when they were found to be late. */
   public DataStream<LateIds> lateIds() {
     return graph.lateIds();

@@ -1,12 +1,20 @@
 package io.headcount.internal.graph;
 
+import io.headcount.api.BitmapOutput;
+import io.headcount.api.BitmapRow;
 import io.headcount.api.LateIds;
 import io.headcount.api.Row;
 import io.headcount.internal.combine.CombineOperator;
+import io.headcount.internal.dictionary.DictionaryOperator;
+import io.headcount.internal.export.ExportOperator;
+import io.headcount.internal.export.Outputs;
+import io.headcount.internal.export.Parcel;
+import io.headcount.internal.export.RouteOperator;
 import io.headcount.internal.fold.FoldOperator;
 import io.headcount.internal.merge.MergeOperator;
 import io.headcount.internal.merge.Message;
 import io.headcount.internal.merge.RankOperator;
+import io.headcount.internal.plan.IdSource;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.plan.Shards;
 import io.headcount.internal.wire.Batch;
@@ -19,6 +27,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds a job's operators to Flink's graph.
@@ -28,13 +37,21 @@ import org.apache.flink.util.OutputTag;
  *              |                      |                |                  |
  *             late                 lateIds             +------ rows ------+
  * </pre>
+ *
+ * <p>String ids pass a dictionary between combine and fold. Bitmap outputs branch off before fold:
+ *
+ * <pre>
+ * combine or dictionary -> route ==group==> export -> bitmaps
+ * </pre>
  */
 public final class CountGraph<T> {
   private final JobPlan<T> job;
   private final DataStream<T> late;
-  private final DataStream<Batch> batches;
+  private final DataStream<Batch> exportable;
   private final DataStream<Row> rows;
   private final DataStream<LateIds> lateIds;
+  private final Outputs outputs = new Outputs();
+  private @Nullable SingleOutputStreamOperator<BitmapRow> exported;
 
   /** Picks a record's shard. */
   public interface ShardOf<R> extends ToIntFunction<R>, Serializable {}
@@ -50,7 +67,15 @@ public final class CountGraph<T> {
     // The same parallelism chains combine to its input.
     combined.getTransformation().setParallelism(events.getParallelism(), false);
     late = combined.getSideOutput(lateTag);
-    batches = combined;
+    DataStream<Batch> batches = combined;
+    if (job.ids() instanceof IdSource.Strings) {
+      var dictionary = new DictionaryOperator(job.shards(), outputs);
+      var numbered = stage(combined, Batch::shard, "dictionary", combined.getType(), dictionary);
+      batches = numbered;
+      exportable = numbered.getSideOutput(DictionaryOperator.LOGGED);
+    } else {
+      exportable = combined;
+    }
 
     TypeInformation<Row> rowType = new RowSerializer().type();
     SingleOutputStreamOperator<Message> folded =
@@ -89,9 +114,20 @@ public final class CountGraph<T> {
         .setMaxParallelism(shards.count());
   }
 
-  /** Batches of integer ids, late ones included. */
-  public DataStream<Batch> batches() {
-    return batches;
+  /** The first output adds the export stage, which all outputs share. */
+  public DataStream<BitmapRow> bitmaps(BitmapOutput output) {
+    OutputTag<BitmapRow> tag = outputs.add(output, job);
+    if (exported == null) {
+      SingleOutputStreamOperator<Parcel> routed =
+          exportable
+              .transform("route", new Parcel.Serializer().type(), new RouteOperator(job, outputs))
+              .uid(job.name() + "-route");
+      routed.getTransformation().setParallelism(exportable.getParallelism(), false);
+      exported =
+          stage(
+              routed, Parcel::bucket, "export", BitmapRow.type(), new ExportOperator(job, outputs));
+    }
+    return exported.getSideOutput(tag);
   }
 
   public DataStream<Row> rows() {

@@ -52,6 +52,16 @@ public record Budget(long slotBytes) {
     return slotBytes / 16;
   }
 
+  /** The sets that export unites at one time, and again those that it remembers having written. */
+  public long exportSets() {
+    return slotBytes / 24;
+  }
+
+  /** The strings that the dictionary keeps at hand, and its filters. */
+  public long dictionary() {
+    return slotBytes * 3 / 10;
+  }
+
   /** The counts of open windows that merge or rank holds for provisional rows. */
   public long provisional() {
     return slotBytes / 10;

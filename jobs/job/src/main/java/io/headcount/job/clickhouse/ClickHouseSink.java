@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.headcount.api.BitmapRow;
 import io.headcount.api.DictionaryLog;
+import io.headcount.api.Metric;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -18,8 +18,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
  * Writes bitmap rows to a table {@code JOB_METRIC} for each metric, at least once. Immutable.
  *
  * <pre>
- * var sink = ClickHouseSink.to(ClickHouseDatabase.at(url), "shop", Ids.UINT64)
- *     .table("today", List.of("city"), zone);
+ * var sink = ClickHouseSink.to(ClickHouseDatabase.at(url), "shop", Ids.UINT64).table(today);
  * counts.bitmaps(BitmapOutput.named("clickhouse")).sinkTo(sink).uid("shop-clickhouse");
  * </pre>
  *
@@ -51,9 +50,10 @@ public final class ClickHouseSink implements Sink<BitmapRow> {
     return new ClickHouseSink(new Schema(database, job, ids, Map.of()));
   }
 
-  /** Adds the table of a metric with these {@code by} fields, showing times in {@code zone}. */
-  public ClickHouseSink table(String metric, List<String> fields, ZoneId zone) {
-    return new ClickHouseSink(schema.with(metric, fields, zone));
+  /** Adds a metric's table. Every metric of the job needs one. */
+  public ClickHouseSink table(Metric<?> metric) {
+    List<String> fields = List.copyOf(metric.by().keySet());
+    return new ClickHouseSink(schema.with(metric.name(), fields, metric.windows().zone()));
   }
 
   /** The table {@code JOB_id_strings}, for a bitmap output to keep its dictionary in. */

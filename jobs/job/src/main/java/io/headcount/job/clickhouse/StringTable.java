@@ -95,7 +95,8 @@ record StringTable(Schema schema) implements DictionaryLog {
         reader.accept(
             DictionaryBlock.of(
                 at.shards(), at.shard(), at.number(), at.lineage(), firstId, strings));
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException e) {
+        // The reader's failure is not the server's, so it must not be retried.
         throw new Refusal(String.valueOf(e.getMessage()), e);
       }
       strings.clear();

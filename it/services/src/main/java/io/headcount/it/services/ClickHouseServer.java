@@ -1,0 +1,144 @@
+package io.headcount.it.services;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.NativeLibrary;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A real ClickHouse 26 behind its HTTP interface, which keeps its data when it is killed. */
+public final class ClickHouseServer implements AutoCloseable {
+  /** An account that needs {@link #PASSWORD}. The user {@code default} needs none. */
+  public static final String USER = "writer";
+
+  /** An account with the same password that may only read. */
+  public static final String READER = "reader";
+
+  public static final String PASSWORD = "test-only-password";
+
+  private static final String CONFIG =
+      """
+      <clickhouse>
+        <timezone>UTC</timezone>
+        <users_config>config.xml</users_config>
+        <send_crash_reports><enabled>false</enabled></send_crash_reports>
+        <profiles>
+          <default/>
+          <reading><readonly>2</readonly></reading>
+        </profiles>
+        <users>
+          <default><password/><profile>default</profile></default>
+          <%1$s><password>%3$s</password><profile>default</profile></%1$s>
+          <%2$s><password>%3$s</password><profile>reading</profile></%2$s>
+        </users>
+      </clickhouse>
+      """
+          .formatted(USER, READER, PASSWORD);
+
+  private final Scratch scratch = Scratch.create("clickhouse");
+  private final int port = Ports.free();
+  private final AtomicInteger databases = new AtomicInteger();
+  private final ChildJvm jvm;
+
+  private ClickHouseServer() throws IOException {
+    Files.writeString(scratch.dir().resolve("config.xml"), CONFIG);
+    jvm =
+        ChildJvm.start(
+            scratch.dir().resolve("clickhouse.log"),
+            ChildJvm.locationOf(NativeLibrary.class),
+            ChildJvm.QUICK_START,
+            ClickHouseNode.class.getName(),
+            Chdb.library().toString(),
+            Integer.toString(port));
+  }
+
+  /** Starts a server and waits until it serves. The first start needs npm. */
+  public static ClickHouseServer start() {
+    try {
+      ClickHouseServer server = new ClickHouseServer();
+      server.awaitServing();
+      return server;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns the server that all tests of this JVM share. Do not close it, or leave it killed. */
+  public static ClickHouseServer shared() {
+    return Shared.SERVER;
+  }
+
+  public String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  /** Creates an empty database, and returns its name. */
+  public String newDatabase() {
+    String name = "test" + databases.incrementAndGet();
+    query("CREATE DATABASE " + name);
+    return name;
+  }
+
+  /** Runs a statement in the default database, and returns its rows, tab-separated. */
+  public List<String> query(String sql) {
+    return query("default", sql);
+  }
+
+  /** Runs a statement in a database, and returns its rows, tab-separated. */
+  public List<String> query(String database, String sql) {
+    try {
+      URI address = URI.create(url() + "/?wait_end_of_query=1&database=" + database);
+      var http = (HttpURLConnection) address.toURL().openConnection();
+      http.setDoOutput(true);
+      try (OutputStream out = http.getOutputStream()) {
+        out.write(sql.getBytes(UTF_8));
+      }
+      boolean ok = http.getResponseCode() == HttpURLConnection.HTTP_OK;
+      try (InputStream in = ok ? http.getInputStream() : http.getErrorStream()) {
+        String body = new String(in.readAllBytes(), UTF_8);
+        if (!ok) {
+          throw new IllegalStateException(body);
+        }
+        return body.lines().toList();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Ends the server as {@code kill -9} does. */
+  public void kill() {
+    jvm.kill();
+  }
+
+  /** Starts the server again on the same port and data, and waits until it serves. */
+  public void restart() {
+    jvm.restart();
+    awaitServing();
+  }
+
+  @Override
+  public void close() {
+    jvm.close();
+    scratch.close();
+  }
+
+  private void awaitServing() {
+    jvm.await("ClickHouse's start", () -> !query("SELECT 1").isEmpty());
+  }
+
+  private static final class Shared {
+    static final ClickHouseServer SERVER = start();
+
+    static {
+      Runtime.getRuntime().addShutdownHook(new Thread(SERVER::close));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.headcount.job.clickhouse;
+
+import io.headcount.api.BitmapOutput;
+import io.headcount.api.Counts;
+import io.headcount.api.Metric;
+import io.headcount.job.bitmaps.BitmapSection;
+import io.headcount.job.clickhouse.ClickHouseSink.Ids;
+import io.headcount.job.file.Section;
+import java.util.List;
+
+/** A job file's {@code output.clickhouse}. */
+public record ClickHouseOutput(String job, BitmapOutput bitmaps, ClickHouseSink sink) {
+
+  /** Reads the section, without connecting. The id type is spelled as in the job file. */
+  public static ClickHouseOutput parse(
+      Section section, String job, String idType, List<? extends Metric<?>> metrics) {
+    section.allowKeys("url", "user", "password", "database", "every", "grain");
+    ClickHouseDatabase defaults = section.get("url").convert(ClickHouseDatabase::at);
+    ClickHouseDatabase database =
+        defaults
+            .user(section.get("user").text(defaults.user()), section.get("password").text(""))
+            .name(section.get("database").text(defaults.name()));
+    Ids ids =
+        switch (idType) {
+          case "uint32" -> Ids.UINT32;
+          case "string" -> Ids.STRINGS;
+          default -> Ids.UINT64;
+        };
+    ClickHouseSink sink =
+        section.locate(
+            () -> {
+              ClickHouseSink tables = ClickHouseSink.to(database, job, ids);
+              for (Metric<?> metric : metrics) {
+                tables = tables.table(metric);
+              }
+              return tables;
+            });
+    BitmapOutput bitmaps = BitmapSection.parse("clickhouse", section, metrics);
+    return new ClickHouseOutput(job, bitmaps.dictionary(sink.dictionary()), sink);
+  }
+
+  public void attachTo(Counts<?> counts) {
+    counts.bitmaps(bitmaps).sinkTo(sink).name("clickhouse").uid(job + "-clickhouse");
+  }
+}

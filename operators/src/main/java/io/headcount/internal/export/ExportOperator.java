@@ -1,0 +1,137 @@
+package io.headcount.internal.export;
+
+import io.headcount.api.BitmapOutput;
+import io.headcount.api.BitmapRow;
+import io.headcount.api.Span;
+import io.headcount.internal.plan.JobPlan;
+import io.headcount.internal.plan.Plan;
+import io.headcount.internal.store.Budget;
+import io.headcount.internal.store.Log;
+import io.headcount.internal.store.Store;
+import io.headcount.state.IdSet;
+import io.headcount.state.IdSetFormat;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps parcels, undecoded, until an output is due, and then sends it their unions as a side
+ * output. At a barrier an id is in the journal or has gone ahead to the sinks.
+ */
+public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
+    implements OneInputStreamOperator<Parcel, BitmapRow>, BoundedOneInput {
+  /** No format takes more than this many times our own, whatever the ids. */
+  private static final int WORST_FORMAT_RATIO = 8;
+
+  private final JobPlan<?> job;
+  private final Outputs outputs;
+  private transient Store store;
+  private transient Journal journal;
+  private transient List<Schedule> schedules;
+
+  public ExportOperator(JobPlan<?> job, Outputs outputs) {
+    this.job = job;
+    this.outputs = outputs;
+  }
+
+  private record Cut(Duration every, @Nullable Span grain) {}
+
+  private record Target(OutputTag<BitmapRow> tag, int maxPieceBytes) {}
+
+  @Override
+  public void open() throws IOException {
+    Budget budget = Budget.of(getContainingTask());
+    Map<String, Plan> plans = new HashMap<>();
+    job.plans().values().forEach(plan -> plans.put(Parcel.ownerOf(plan), plan));
+    store = new Store(this, job.shards(), budget.stageWrites());
+    journal = new Journal(store, plans.keySet());
+    getMetricGroup().addGroup("headcount").gauge("stateBytes", store::bytes);
+
+    Map<Cut, List<Target>> cuts = new LinkedHashMap<>();
+    for (BitmapOutput each : outputs.all()) {
+      cuts.computeIfAbsent(new Cut(each.every(), each.grain()), cut -> new ArrayList<>())
+          .add(new Target(Outputs.tagOf(each), each.maxPieceBytes()));
+    }
+    schedules = new ArrayList<>();
+    cuts.forEach(
+        (cut, targets) -> {
+          var schedule = new Schedule(targets, new Written(budget.exportSets() / cuts.size()));
+          plans.forEach(
+              (owner, plan) ->
+                  schedule.unions.put(
+                      owner, new Unions(plan, cut.grain(), budget.exportSets(), schedule::send)));
+          schedules.add(schedule);
+          Ticker.start(getProcessingTimeService(), cut.every().toMillis(), schedule::write);
+        });
+  }
+
+  @Override
+  public void processElement(StreamRecord<Parcel> record) {
+    journal.add(record.getValue());
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) {
+    store.flush();
+  }
+
+  @Override
+  public void endInput() throws IOException {
+    for (Schedule schedule : schedules) {
+      schedule.write();
+    }
+  }
+
+  /** The outputs that are due together and have one grain, and so share their rows. */
+  private final class Schedule {
+    private final List<Target> targets;
+    private final Written written;
+    private final Map<String, Unions> unions = new HashMap<>();
+    private long nextEpoch;
+
+    Schedule(List<Target> targets, Written written) {
+      this.targets = targets;
+      this.written = written;
+    }
+
+    void write() throws IOException {
+      nextEpoch =
+          journal.readFrom(
+              nextEpoch,
+              (lane, logs) -> {
+                Unions rows = Objects.requireNonNull(unions.get(lane.owner()));
+                for (Log log : logs) {
+                  log.read(rows::add);
+                }
+                rows.send();
+              });
+      journal.deleteBefore(schedules.stream().mapToLong(s -> s.nextEpoch).min().orElseThrow());
+    }
+
+    void send(BitmapRow row) {
+      IdSet ids = written.add(row);
+      if (ids.isEmpty()) {
+        return;
+      }
+      long mostBytes = (long) WORST_FORMAT_RATIO * IdSetFormat.maxBytes(ids);
+      for (Target target : targets) {
+        int limit = target.maxPieceBytes();
+        for (IdSet piece : mostBytes <= limit ? List.of(ids) : ids.pieces(limit)) {
+          output.collect(target.tag(), new StreamRecord<>(row.withIds(piece)));
+        }
+      }
+    }
+  }
+}
