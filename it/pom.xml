@@ -16,6 +16,7 @@
     <module>flink-cluster</module>
     <module>tests</module>
     <module>benchmarks</module>
+    <module>set-benchmarks</module>
   </modules>
 
   <properties>

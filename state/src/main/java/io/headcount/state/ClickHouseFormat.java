@@ -50,8 +50,8 @@ public final class ClickHouseFormat {
   }
 
   private static byte[] writeSmall(long[] ids, int width) {
-    ByteBuffer out = Bytes.littleEndian(new byte[2 + width * ids.length]);
-    out.put(SMALL).put((byte) ids.length);
+    byte[] bytes = new byte[2 + width * ids.length];
+    ByteBuffer out = Bytes.littleEndian(bytes).put(SMALL).put((byte) ids.length);
     for (long id : ids) {
       if (width == Long.BYTES) {
         out.putLong(id);
@@ -61,7 +61,7 @@ public final class ClickHouseFormat {
         throw Buckets.tooWide(id);
       }
     }
-    return out.array();
+    return bytes;
   }
 
   private static byte[] frame(byte[] portable) {

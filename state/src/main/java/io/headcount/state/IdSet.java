@@ -74,7 +74,7 @@ public final class IdSet extends Members {
   /** Makes this the union. */
   public void addAll(IdSet other) {
     other.settle();
-    if (blocks == null && other.blocks == null && other != this) {
+    if (blocks == null && other.blocks == null && !isSame(other)) {
       // Left pending, so that a union of many small sets sorts once.
       boolean wasEmpty = length == 0;
       reserve(other.length);
@@ -175,9 +175,7 @@ public final class IdSet extends Members {
 
   @Override
   public boolean equals(@Nullable Object object) {
-    return object instanceof IdSet other
-        && size() == other.size()
-        && intersectionSize(other) == size();
+    return object instanceof IdSet other && size() == other.size() && differenceSize(other) == 0;
   }
 
   @Override
@@ -238,7 +236,7 @@ public final class IdSet extends Members {
   private void apply(Op op, IdSet other) {
     settle();
     other.settle();
-    if (other == this) {
+    if (isSame(other)) {
       become(op.keepsBoth ? this : new IdSet());
     } else if (blocks == null) {
       applyToArray(op, other);
@@ -267,6 +265,11 @@ public final class IdSet extends Members {
     } else {
       setSorted(ids, other.blocks.filter(ids, length, op.keepsBoth, ids));
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean isSame(IdSet other) {
+    return other == this;
   }
 
   private void become(IdSet other) {

@@ -29,17 +29,17 @@ public final class PortableFormat {
    */
   public static byte[] write32(IdSet set) {
     RoaringBitmap bitmap = Buckets.of(set).only32();
-    ByteBuffer out = Bytes.littleEndian(new byte[bitmap.serializedSizeInBytes()]);
-    bitmap.serialize(out);
-    return out.array();
+    byte[] bytes = new byte[bitmap.serializedSizeInBytes()];
+    bitmap.serialize(Bytes.littleEndian(bytes));
+    return bytes;
   }
 
   /** Writes the 64-bit format. */
   public static byte[] write64(IdSet set) {
     Buckets buckets = Buckets.of(set);
-    ByteBuffer out = Bytes.littleEndian(new byte[Math.addExact(Long.BYTES, buckets.bytes())]);
-    buckets.write(out.putLong(buckets.count()));
-    return out.array();
+    byte[] bytes = new byte[Math.addExact(Long.BYTES, buckets.bytes())];
+    buckets.write(Bytes.littleEndian(bytes).putLong(buckets.count()));
+    return bytes;
   }
 
   /** Reads the 32-bit format, whose values are unsigned. */
