@@ -110,7 +110,11 @@ public final class Section {
         .forEach(
             (key, value) -> {
               if (!names.contains(key)) {
-                throw errorAt(value.line, Names.unknown("key", key, names));
+                throw errorAt(
+                    value.line,
+                    key.endsWith(")")
+                        ? "inside {...}, put a value that holds a comma in quotes"
+                        : Names.unknown("key", key, names));
               }
             });
     return this;
@@ -158,6 +162,11 @@ public final class Section {
   /** The texts of {@link #list}, in a serializable list. */
   public List<String> texts() {
     return list().stream().map(Section::text).toList();
+  }
+
+  /** Like {@link #texts}, but a lone value such as {@code a, b} is split at its commas. */
+  public List<String> names() {
+    return isList() || !isPresent() ? texts() : List.of(text().strip().split("\\s*,\\s*"));
   }
 
   /** The texts of {@link #entries}, in a serializable map. Nested keys are joined with dots. */
