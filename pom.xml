@@ -26,10 +26,22 @@
     <headcount.root>${maven.multiModuleProjectDirectory}</headcount.root>
     <!-- Tests over this folder's data are skipped where it is absent. -->
     <headcount.shared>${headcount.root}/../shared</headcount.shared>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ByteBufferBackingArray:OFF -Xep:ArrayRecordComponent:OFF -XepExcludedPaths:.*/target/generated-.*</errorprone>
     <!-- Tests are too short to repay the optimising compiler. -->
     <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>5.14.4</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -40,7 +52,6 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.4</version>
       <scope>test</scope>
     </dependency>
     <dependency>

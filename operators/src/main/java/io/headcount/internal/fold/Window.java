@@ -43,7 +43,6 @@ final class Window {
    * @param last for each of its groups and each set, the ids that no later slice had
    * @param later for each of its groups, the tally of the later noted slices
    */
-  @SuppressWarnings("ArrayRecordComponent")
   private record Noted(long startMillis, int[] groups, IdSet[] last, @Nullable Tally[] later) {}
 
   private Window(Frame all, Frame recent, List<Noted> noted) {

@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
  *
  * @param cells how many objects reading them may create, to judge their weight on the heap
  */
-@SuppressWarnings("ArrayRecordComponent")
 public record Chunk(byte[] bytes, int cells) {
   public static final Chunk EMPTY = new Chunk(new byte[0], 0);
 

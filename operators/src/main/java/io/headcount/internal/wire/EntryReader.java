@@ -61,7 +61,7 @@ public final class EntryReader {
   /** Moves to the entry's next set and returns its index, or a negative number after the last. */
   public int nextSet() throws IOException {
     if (atSet) {
-      IdSetFormat.read(in);
+      IdSetFormat.skip(in);
     }
     int set = Varints.readInt(in) - 1;
     atSet = set >= 0;

@@ -1,0 +1,243 @@
+package io.headcount.counting;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headcount.api.IdReader;
+import io.headcount.api.LateIds;
+import io.headcount.api.Metric;
+import io.headcount.api.Row;
+import io.headcount.internal.combine.CombineOperator;
+import io.headcount.internal.fold.FoldOperator;
+import io.headcount.internal.merge.MergeOperator;
+import io.headcount.internal.merge.Message;
+import io.headcount.internal.merge.RankOperator;
+import io.headcount.internal.plan.IdSource;
+import io.headcount.internal.plan.JobPlan;
+import io.headcount.internal.plan.Shards;
+import io.headcount.internal.wire.Batch;
+import io.headcount.internal.wire.RowSerializer;
+import io.headcount.state.IdSet;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.util.OutputTag;
+
+/** All the counting operators, wired by hand, with time and checkpoints driven by the test. */
+final class CountHarness implements AutoCloseable {
+  private static final long REFRESH_MILLIS = 1_000;
+  private static final OutputTag<Visit> LATE = new OutputTag<>("late", Types.GENERIC(Visit.class));
+
+  /** An event with more than three ids brings them as one ready-made set. */
+  private static final IdReader<Visit> IDS =
+      (visit, ids) -> {
+        if (visit.ids().size() > 3) {
+          ids.addAll(IdSet.of(visit.ids().stream().mapToLong(id -> id).toArray()));
+        } else {
+          visit.ids().forEach(ids::add);
+        }
+      };
+
+  final List<Row> sent = new ArrayList<>();
+  final List<Visit> late = new ArrayList<>();
+  final List<LateIds> lateIds = new ArrayList<>();
+
+  /** What a compacted topic would hold. */
+  final Map<Object, Row> latest = new HashMap<>();
+
+  List<Metric<Visit>> metrics;
+  String idType = "int64";
+  boolean rocksDb = true;
+  long slotBytes = 256 << 20;
+
+  private final Shards shards;
+  private Stage<Visit, Batch> combine;
+  private Stage<Batch, Message> fold;
+  private Stage<Message, Row> merge;
+  private Stage<Message, Row> rank;
+  private long nowMillis = 4_000_000_000_000L;
+  private long checkpoints;
+  private int nextTask;
+
+  CountHarness(int shards, List<Metric<Visit>> metrics) {
+    this.shards = new Shards(shards);
+    this.metrics = metrics;
+  }
+
+  static CountHarness of(Metric<Visit> metric) throws Exception {
+    return new CountHarness(8, List.of(metric)).start(2, null);
+  }
+
+  /** Starts afresh, or from a snapshot, in place of any tasks that run. */
+  CountHarness start(int parallelism, List<Stage.Snapshot> from) throws Exception {
+    close();
+    metrics.forEach(Metric::check);
+    JobPlan<Visit> job =
+        new JobPlan<>(
+            "test", new IdSource.Integers<>(IDS), idType, metrics, shards, REFRESH_MILLIS);
+    Stage.Setup setup = new Stage.Setup(shards, parallelism, rocksDb, slotBytes, nowMillis);
+    List<Stage.Snapshot> state = from == null ? Arrays.asList(new Stage.Snapshot[4]) : from;
+    combine =
+        new Stage<>(
+            setup,
+            () -> new CombineOperator<>(job, LATE),
+            null,
+            new Batch.Serializer(),
+            state.get(0));
+    fold =
+        new Stage<>(
+            setup,
+            () -> new FoldOperator(job),
+            Batch::shard,
+            new Message.Serializer(),
+            state.get(1));
+    merge =
+        new Stage<>(
+            setup,
+            () -> new MergeOperator(job),
+            Message::bucket,
+            new RowSerializer(),
+            state.get(2));
+    rank =
+        new Stage<>(
+            setup, () -> new RankOperator(job), Message::bucket, new RowSerializer(), state.get(3));
+    return this;
+  }
+
+  void add(Visit visit) throws Exception {
+    nextTask = (nextTask + 1) % combine.tasks.size();
+    combine.tasks.get(nextTask).processElement(visit, visit.timeMillis());
+  }
+
+  void add(String page, long id, long timeMillis) throws Exception {
+    add(Visit.of(page, id, timeMillis));
+  }
+
+  /** Returns the rows that the watermark brings. */
+  List<String> advanceTo(long watermark) throws Exception {
+    int before = sent.size();
+    combine.advance(watermark);
+    pump();
+    return since(before);
+  }
+
+  /** Lets only the first fold task fire, which leaves its counts waiting in merge. */
+  void advanceOneTaskTo(long watermark) throws Exception {
+    combine.advance(watermark);
+    fold.send(combine.drain());
+    fold.tasks.get(0).processWatermark(watermark);
+    pumpFromFold();
+  }
+
+  /** Lets a refresh interval pass, and returns the rows that it brings. */
+  List<String> refresh() throws Exception {
+    int before = sent.size();
+    nowMillis += REFRESH_MILLIS;
+    combine.setClock(nowMillis);
+    pump();
+    fold.setClock(nowMillis);
+    pump();
+    return since(before);
+  }
+
+  List<String> end() throws Exception {
+    int before = sent.size();
+    advanceTo(Long.MAX_VALUE);
+    for (var task : fold.tasks) {
+      ((BoundedOneInput) task.getOperator()).endInput();
+    }
+    pump();
+    return since(before);
+  }
+
+  List<Stage.Snapshot> snapshot() throws Exception {
+    long id = ++checkpoints;
+    for (var task : combine.tasks) {
+      task.prepareSnapshotPreBarrier(id);
+    }
+    fold.send(combine.drain());
+    pumpFromFold();
+    return List.of(combine.snapshot(id), fold.snapshot(id), merge.snapshot(id), rank.snapshot(id));
+  }
+
+  void snapshotAndRestore(int parallelism) throws Exception {
+    start(parallelism, snapshot());
+  }
+
+  /** The size of all keyed state. */
+  long stateBytes() throws Exception {
+    return snapshot().stream().skip(1).mapToLong(stage -> stage.state().getStateSize()).sum();
+  }
+
+  @Override
+  public void close() throws Exception {
+    for (Stage<?, ?> stage : Arrays.asList(combine, fold, merge, rank)) {
+      if (stage != null) {
+        stage.close();
+      }
+    }
+    combine = null;
+    fold = null;
+    merge = null;
+    rank = null;
+  }
+
+  /** A row as {@code start-end {group} [values]}, with times in seconds. */
+  static String show(Row row) {
+    List<String> values =
+        row.values().stream()
+            .map(v -> v instanceof BigDecimal decimal ? decimal.toPlainString() : String.valueOf(v))
+            .toList();
+    return "%d-%d %s %s%s%s"
+        .formatted(
+            row.windowStartMillis() / 1000,
+            row.windowEndMillis() / 1000,
+            row.group(),
+            values,
+            row.isFinal() ? "" : " " + row.status(),
+            row.partial() ? " partial" : "");
+  }
+
+  private List<String> since(int index) {
+    return sent.subList(index, sent.size()).stream().map(CountHarness::show).toList();
+  }
+
+  private void pump() throws Exception {
+    fold.send(combine.drain());
+    fold.advance(combine.watermark());
+    pumpFromFold();
+  }
+
+  private void pumpFromFold() throws Exception {
+    late.addAll(combine.drain(LATE));
+    lateIds.addAll(fold.drain(FoldOperator.LATE_IDS));
+    merge.send(fold.drain());
+    merge.advance(fold.watermark());
+    List<Row> unranked = merge.drain();
+    rank.send(merge.drain(MergeOperator.CANDIDATES));
+    rank.advance(merge.watermark());
+    Stream.concat(unranked.stream(), rank.drain().stream()).forEach(this::receive);
+  }
+
+  private void receive(Row row) {
+    sent.add(row);
+    Map<String, String> group = new HashMap<>(row.group());
+    group.keySet().retainAll(row.shape().keyFields());
+    Object key =
+        List.of(
+            row.metric(),
+            row.windowEndMillis(),
+            row.shape().fields(),
+            group,
+            row.shape().ranked() ? row.value(Row.RANK) : 0);
+    Row replaced = row.isTombstone() ? latest.remove(key) : latest.put(key, row);
+    assertThat(replaced != null && replaced.isFinal())
+        .as("%s replaces %s", row, replaced)
+        .isFalse();
+  }
+}
