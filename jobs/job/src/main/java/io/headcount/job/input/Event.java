@@ -26,11 +26,11 @@ public final class Event {
   private final TextCache texts = new TextCache();
 
   long timeMillis;
-  int recordStart;
-  int recordEnd;
-  Origin origin = Origin.ofPartition("", 0);
-  long position;
   @Nullable BadRecord rejection;
+  private int recordStart;
+  private int recordEnd;
+  private Origin origin = Origin.ofPartition("", 0);
+  private long position;
 
   Event(Fields fields, DecimalMark mark) {
     List<String> paths = fields.paths();
@@ -39,6 +39,18 @@ public final class Event {
     for (int slot : fields.numberSlots()) {
       numbers[slot] = new FieldNumber(paths.get(slot), slot, mark);
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Skips the collector's barrier on a needless store.
+  void begin(byte[] bytes, int from, int to, Origin origin, long position) {
+    values.reset(bytes);
+    recordStart = from;
+    recordEnd = to;
+    if (this.origin != origin) {
+      this.origin = origin;
+    }
+    this.position = position;
+    rejection = null;
   }
 
   public long timeMillis() {
@@ -114,9 +126,13 @@ public final class Event {
     return origin.describe(position);
   }
 
+  public int recordBytes() {
+    return recordEnd - recordStart;
+  }
+
   /** The record's text, cut to {@code mostBytes}. */
   public String record(int mostBytes) {
-    int length = Math.min(recordEnd - recordStart, mostBytes);
+    int length = Math.min(recordBytes(), mostBytes);
     return Bytes.text(values.record(), recordStart, recordStart + length);
   }
 

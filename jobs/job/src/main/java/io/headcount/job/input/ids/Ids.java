@@ -1,14 +1,25 @@
 package io.headcount.job.input.ids;
 
+import io.headcount.api.IdReader;
+import io.headcount.api.StringIdReader;
+import io.headcount.job.input.record.Bytes;
+import io.headcount.state.IdSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The ids of the current record: integers, strings or bitmaps, as the job's id type says. */
+/** The ids of the current record: integers, strings or a bitmap, as the job's id type says. */
 public final class Ids {
   private long[] integers = new long[8];
   private int integerCount;
-  private final List<String> strings = new ArrayList<>();
+
+  /** String i is the UTF-8 from bound i to bound i + 1. */
+  private byte[] strings = new byte[64];
+
+  private int[] bounds = new int[8];
+  private int stringCount;
+  private @Nullable IdSet bitmap;
 
   public int integerCount() {
     return integerCount;
@@ -18,16 +29,37 @@ public final class Ids {
     return integers[index];
   }
 
-  /** A view that the next record changes. */
+  /** The string ids in a new list. */
   public List<String> strings() {
-    return strings;
+    List<String> texts = new ArrayList<>(stringCount);
+    sendStringsTo((utf8, from, length) -> texts.add(Bytes.text(utf8, from, from + length)));
+    return texts;
+  }
+
+  /** A set of its own for each record, or null if the record has none. */
+  public @Nullable IdSet bitmap() {
+    return bitmap;
+  }
+
+  public void sendIntegersTo(IdReader.Ids target) {
+    for (int i = 0; i < integerCount; i++) {
+      target.add(integers[i]);
+    }
+    if (bitmap != null) {
+      target.addAll(bitmap);
+    }
+  }
+
+  public void sendStringsTo(StringIdReader.Ids target) {
+    for (int i = 0; i < stringCount; i++) {
+      target.add(strings, bounds[i], bounds[i + 1] - bounds[i]);
+    }
   }
 
   void clear() {
     integerCount = 0;
-    if (!strings.isEmpty()) {
-      strings.clear();
-    }
+    stringCount = 0;
+    bitmap = null;
   }
 
   void add(long id) {
@@ -37,7 +69,24 @@ public final class Ids {
     integers[integerCount++] = id;
   }
 
-  void add(String id) {
-    strings.add(id);
+  void add(byte[] utf8, int from, int to) {
+    int start = bounds[stringCount];
+    int end = start + to - from;
+    if (end > strings.length) {
+      strings = Arrays.copyOf(strings, 2 * end);
+    }
+    if (++stringCount == bounds.length) {
+      bounds = Arrays.copyOf(bounds, 2 * stringCount);
+    }
+    System.arraycopy(utf8, from, strings, start, to - from);
+    bounds[stringCount] = end;
+  }
+
+  void add(IdSet ids) {
+    if (bitmap == null) {
+      bitmap = ids;
+    } else {
+      bitmap.addAll(ids);
+    }
   }
 }

@@ -30,6 +30,9 @@ public final class Bytes {
     if (at <= bytes.length - 8) {
       return word(bytes, at) & lowBytes(count);
     }
+    if (bytes.length >= 8) {
+      return word(bytes, bytes.length - 8) >>> 8 * (at + 8 - bytes.length) & lowBytes(count);
+    }
     long word = 0;
     for (int i = count - 1; i >= 0; i--) {
       word = word << 8 | (bytes[at + i] & 0xff);
@@ -49,7 +52,7 @@ public final class Bytes {
   }
 
   /** A mask whose first byte is the first of {@code word} that is no digit; zero if all are. */
-  public static long nonDigits(long word) {
+  private static long nonDigits(long word) {
     return ((word + ONES * 0x46) | (word - ONES * '0')) & TOPS;
   }
 
@@ -81,6 +84,18 @@ public final class Bytes {
       count += Long.bitCount(matches(word(bytes, at), value));
     }
     return count + Long.bitCount(matches(word(bytes, at, to - at), value));
+  }
+
+  /** The first index that holds no digit, or {@code to}. */
+  public static int afterDigits(byte[] bytes, int from, int to) {
+    int at = from;
+    for (; at <= to - 8; at += 8) {
+      long others = nonDigits(word(bytes, at));
+      if (others != 0) {
+        return at + first(others);
+      }
+    }
+    return at + first(nonDigits(word(bytes, at, to - at)));
   }
 
   /** The value of 1 to 18 decimal digits, or -1 if the range holds anything else. */
@@ -130,6 +145,15 @@ public final class Bytes {
   public static int trimEnd(byte[] bytes, int from, int to) {
     int at = to;
     while (at > from && isSpace(bytes[at - 1])) {
+      at--;
+    }
+    return at;
+  }
+
+  /** The end of the range without a final line break of any kind. */
+  public static int beforeLineBreak(byte[] bytes, int from, int to) {
+    int at = to;
+    while (at > from && (bytes[at - 1] == '\r' || bytes[at - 1] == '\n')) {
       at--;
     }
     return at;

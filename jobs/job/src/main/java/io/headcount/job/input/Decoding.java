@@ -1,0 +1,42 @@
+package io.headcount.job.input;
+
+import io.headcount.job.input.ids.IdSpec;
+import io.headcount.job.input.number.DecimalMark;
+import io.headcount.job.input.record.RecordParser;
+import io.headcount.job.input.time.TimeSpec;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * All that makes an event of a parsed record, whatever its format.
+ *
+ * @param fields including the id's and the time's
+ * @param fromMillis the start of the times that this input supplies
+ * @param untilMillis their end
+ */
+public record Decoding(
+    Fields fields, IdSpec id, TimeSpec time, DecimalMark mark, long fromMillis, long untilMillis)
+    implements Serializable {
+
+  /** Adds the id's and the time's fields to those of the metrics. */
+  static Decoding of(Fields fields, IdSpec id, TimeSpec time, DecimalMark mark) {
+    fields.slot(id.field());
+    if (time.field() != null) {
+      fields.slot(time.field());
+    }
+    return new Decoding(fields, id, time, mark, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  Decoding between(long fromMillis, long untilMillis) {
+    return new Decoding(fields, id, time, mark, fromMillis, untilMillis);
+  }
+
+  /** The fields that a parser must find, in the order of their slots. */
+  public List<String> paths() {
+    return fields.paths();
+  }
+
+  public Decoder decoder(RecordParser parser) {
+    return new RecordDecoder(this, parser);
+  }
+}

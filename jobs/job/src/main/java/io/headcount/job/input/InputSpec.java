@@ -1,0 +1,119 @@
+package io.headcount.job.input;
+
+import io.headcount.api.Headcount;
+import io.headcount.job.file.Section;
+import io.headcount.job.input.files.FileInput;
+import io.headcount.job.input.ids.IdSpec;
+import io.headcount.job.input.ids.IdType;
+import io.headcount.job.input.number.DecimalMark;
+import io.headcount.job.input.time.TimeSpec;
+import io.headcount.job.rejects.Account;
+import io.headcount.job.rejects.MaxRejected;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * The job file's {@code input} section. Parsing opens no file and calls no broker.
+ *
+ * @param files empty if only Kafka is read
+ */
+public record InputSpec(
+    List<String> files,
+    Format format,
+    IdSpec id,
+    TimeSpec time,
+    DecimalMark mark,
+    Duration lateness,
+    MaxRejected maxRejected)
+    implements Serializable {
+
+  public static InputSpec parse(Section input, String jobName, ZoneId zone) {
+    input
+        .required()
+        .allowKeys(
+            "kafka", "files", "format", "csv", "id", "time", "decimal", "lateness", "max_rejected");
+    List<String> files = input.get("files").list().stream().map(Section::path).toList();
+    if (files.isEmpty()) {
+      throw input.error("expected 'kafka', 'files' or both");
+    }
+    if (!files.isEmpty() && !input.has("time")) {
+      throw input
+          .get("time")
+          .error("a value is required, since a file's records have no timestamp");
+    }
+    return new InputSpec(
+        files,
+        Format.parse(input),
+        IdSpec.parse(input.get("id")),
+        TimeSpec.parse(input.get("time"), zone),
+        DecimalMark.parse(input.get("decimal")),
+        input.get("lateness").duration(Duration.ofSeconds(30)),
+        MaxRejected.parse(input.get("max_rejected")));
+  }
+
+  /** The same job on one file or folder, in place of its own input. */
+  public InputSpec withFile(String location) {
+    if (time.field() == null) {
+      throw new IllegalArgumentException(
+          "a file's records have no Kafka timestamp; set input.time to the field that holds the time");
+    }
+    return new InputSpec(List.of(location), format, id, time, mark, lateness, maxRejected);
+  }
+
+  public boolean isBounded() {
+    return true;
+  }
+
+  /** The start of a count over this input's kind of ids. */
+  public Headcount<Event> headcount() {
+    Headcount<Event> headcount =
+        id.type() == IdType.STRING
+            ? Headcount.ofStrings((event, ids) -> event.ids().sendStringsTo(ids))
+            : Headcount.ofIds((event, ids) -> event.ids().sendIntegersTo(ids));
+    return headcount.idType(id.type().label());
+  }
+
+  /** Why a bounded run that ended with this account counts as failed, if it does. */
+  public Optional<String> failure(Account account) {
+    return isBounded() ? maxRejected.failure(account) : Optional.empty();
+  }
+
+  /**
+   * Decodes up to {@code most} first records of the files, and as many of the topics, in the
+   * calling thread. Rejected events are among them.
+   */
+  public void sample(Fields fields, int most, Consumer<Event> each) {
+    Decoding decoding = decoding(fields);
+    if (!files.isEmpty()) {
+      fileInput(decoding).sample(most, each);
+    }
+  }
+
+  /** Decoders of Kafka messages for the metrics' fields, to which it adds the id and the time. */
+  public Decoder.Factory messageDecoders(Fields fields) {
+    return messageDecoders(decoding(fields));
+  }
+
+  Decoding decoding(Fields fields) {
+    return Decoding.of(fields, id, time, mark);
+  }
+
+  /** Beside Kafka an empty folder is allowed, so that history may go once it has been read. */
+  FileInput fileInput(Decoding decoding) {
+    long until = Long.MAX_VALUE;
+    FileInput input = new FileInput(files, format, decoding.between(Long.MIN_VALUE, until));
+    if (input.isEmpty()) {
+      throw new IllegalArgumentException("there are no files in " + String.join(", ", files));
+    }
+    return input;
+  }
+
+  Decoder.Factory messageDecoders(Decoding decoding) {
+    long from = Long.MIN_VALUE;
+    return format.ofMessages(decoding.between(from, Long.MAX_VALUE));
+  }
+}

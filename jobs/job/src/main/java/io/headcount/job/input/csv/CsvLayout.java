@@ -1,0 +1,92 @@
+package io.headcount.job.input.csv;
+
+import io.headcount.job.input.record.Bytes;
+import io.headcount.job.input.record.Framing;
+import io.headcount.job.input.record.RecordParser;
+import java.util.Arrays;
+import java.util.List;
+
+/** The dialect and the columns of one file or topic, and where the job's fields are among them. */
+public final class CsvLayout {
+  final CsvDialect dialect;
+  final List<String> columns;
+  final int[] columnOfSlot;
+
+  /** The header as written; empty where there is none. */
+  private final byte[] header;
+
+  private final long headerLine;
+
+  CsvLayout(
+      CsvDialect dialect,
+      List<String> columns,
+      int[] columnOfSlot,
+      byte[] header,
+      long headerLine) {
+    this.dialect = dialect;
+    this.columns = columns;
+    this.columnOfSlot = columnOfSlot;
+    this.header = header;
+    this.headerLine = headerLine;
+  }
+
+  public RecordParser newParser() {
+    return new CsvParser(this);
+  }
+
+  public Framing newFraming() {
+    return new Rows();
+  }
+
+  private final class Rows implements Framing {
+    private final CsvRow row = new CsvRow(dialect, columns.size());
+
+    /**
+     * A quote that never closes, or closes into a row that is not whole, is taken for a stray: the
+     * record is then its line alone, and the lines after it are not lost.
+     */
+    @Override
+    public int recordEnd(byte[] bytes, int from, int lineEnd, int to, boolean more) {
+      if (Bytes.indexOf(bytes, from, lineEnd, '"') == lineEnd) {
+        return lineEnd;
+      }
+      int end = row.split(bytes, from, to);
+      if (more && (end == CsvRow.OPEN_QUOTE || end == to)) {
+        return NEEDS_MORE;
+      }
+      return end >= 0 && row.cells() == columns.size() ? end : lineEnd;
+    }
+
+    /** Not so an empty row, a title above the header, or the header, first or repeated. */
+    @Override
+    public boolean isRecord(byte[] bytes, int from, int to, long line) {
+      int start = Bytes.afterByteOrderMark(bytes, from, to);
+      if (isEmpty(bytes, start, to)
+          || (to - start == header.length
+              && Arrays.equals(header, 0, header.length, bytes, start, to))) {
+        return false;
+      }
+      return line > headerLine || (line < headerLine && hasEveryField(bytes, start, to));
+    }
+
+    private boolean isEmpty(byte[] bytes, int from, int to) {
+      for (int at = from; at < to; at++) {
+        boolean emptyQuotes = bytes[at] == '"' && at + 1 < to && bytes[at + 1] == '"';
+        if (emptyQuotes) {
+          at++;
+        } else if (bytes[at] != dialect.separator() && !Bytes.isSpace(bytes[at])) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private boolean hasEveryField(byte[] bytes, int from, int to) {
+      if (row.split(bytes, from, to) < 0 || row.cells() != columns.size()) {
+        return false;
+      }
+      String[] cells = row.texts(bytes);
+      return Arrays.stream(columnOfSlot).noneMatch(column -> cells[column].isEmpty());
+    }
+  }
+}

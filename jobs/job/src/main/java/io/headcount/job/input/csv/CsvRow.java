@@ -1,0 +1,172 @@
+package io.headcount.job.input.csv;
+
+import io.headcount.job.input.record.Bytes;
+import io.headcount.job.input.record.Values;
+import java.util.Arrays;
+
+/**
+ * Splits one row into cells as RFC 4180 does. A quote opens a cell only at its start, so {@code 5"
+ * disk} is plain text.
+ */
+final class CsvRow {
+  /** The bytes end inside a quoted cell. */
+  static final int OPEN_QUOTE = -1;
+
+  static final int TEXT_AFTER_QUOTE = -2;
+  static final int TOO_MANY_CELLS = -3;
+
+  private final CsvDialect dialect;
+  private final int mostCells;
+
+  /** Cell i lies between bounds i and i + 1, which are separators or just outside the row. */
+  private int[] bounds = new int[32];
+
+  private int cells;
+  private boolean plain;
+
+  /** Cells past {@code mostCells} are let pass only if they are empty. */
+  CsvRow(CsvDialect dialect, int mostCells) {
+    this.dialect = dialect;
+    this.mostCells = mostCells;
+  }
+
+  /** The row's end, which is its line break or {@code to}, or else a negative constant. */
+  int split(byte[] bytes, int from, int to) {
+    bounds[0] = from - 1;
+    plain = splitPlain(bytes, from, to);
+    return plain ? to : splitCarefully(bytes, from, to);
+  }
+
+  int cells() {
+    return cells;
+  }
+
+  /** Whether the row is known to be ASCII. */
+  boolean isPlain() {
+    return plain;
+  }
+
+  /** Takes all of a word's separators at once; gives up on a quote, a line break or non-ASCII. */
+  private boolean splitPlain(byte[] bytes, int from, int to) {
+    int separator = dialect.separator();
+    int lineBreak = dialect.lineBreak();
+    int count = 0;
+    for (int at = from; at < to; at += 8) {
+      long word = at <= to - 8 ? Bytes.word(bytes, at) : Bytes.word(bytes, at, to - at);
+      long special =
+          ((word ^ Bytes.ONES * '"') - Bytes.ONES)
+              | ((word ^ Bytes.ONES * lineBreak) - Bytes.ONES)
+              | word;
+      if ((special & Bytes.TOPS) != 0 || count >= mostCells) {
+        return false;
+      }
+      makeRoom(count + 9);
+      for (long mask = Bytes.matches(word, separator); mask != 0; mask &= mask - 1) {
+        bounds[++count] = at + Bytes.first(mask);
+      }
+    }
+    cells = count + 1;
+    bounds[cells] = to;
+    return cells <= mostCells;
+  }
+
+  private int splitCarefully(byte[] bytes, int from, int to) {
+    cells = 0;
+    for (int start = from; ; ) {
+      int text = afterPadding(bytes, start, to);
+      boolean quoted = text < to && bytes[text] == '"';
+      int end = quoted ? afterClosingQuote(bytes, text + 1, to) : text;
+      if (end < 0) {
+        return OPEN_QUOTE;
+      }
+      int last = cellEnd(bytes, end, to);
+      if (quoted && Bytes.trimStart(bytes, end, last) != last) {
+        return TEXT_AFTER_QUOTE;
+      }
+      if (cells < mostCells) {
+        makeRoom(++cells);
+        bounds[cells] = last;
+      } else if (Bytes.trimStart(bytes, start, last) != last) {
+        return TOO_MANY_CELLS;
+      }
+      if (last == to || bytes[last] == dialect.lineBreak()) {
+        return last;
+      }
+      start = last + 1;
+    }
+  }
+
+  private int cellEnd(byte[] bytes, int from, int to) {
+    for (int at = from; at < to; at += 8) {
+      long word = Bytes.word(bytes, at, Math.min(8, to - at));
+      long ends =
+          Bytes.matches(word, dialect.separator()) | Bytes.matches(word, dialect.lineBreak());
+      if (ends != 0) {
+        return at + Bytes.first(ends);
+      }
+    }
+    return to;
+  }
+
+  private static int afterClosingQuote(byte[] bytes, int from, int to) {
+    int at = Bytes.indexOf(bytes, from, to, '"');
+    while (at + 1 < to && bytes[at + 1] == '"') {
+      at = Bytes.indexOf(bytes, at + 2, to, '"');
+    }
+    return at == to ? -1 : at + 1;
+  }
+
+  private int afterPadding(byte[] bytes, int from, int to) {
+    int at = from;
+    while (dialect.padded() && at < to && bytes[at] == ' ') {
+      at++;
+    }
+    return at;
+  }
+
+  private void makeRoom(int index) {
+    if (index >= bounds.length) {
+      bounds = Arrays.copyOf(bounds, 2 * index);
+    }
+  }
+
+  /** Sets a slot to a cell of the row last split, without its quotes. An empty cell is null. */
+  void read(byte[] bytes, int cell, Values into, int slot) {
+    int start = bounds[cell] + 1;
+    int end = bounds[cell + 1];
+    if (dialect.padded()) {
+      start = afterPadding(bytes, start, end);
+      end = Bytes.trimEnd(bytes, start, end);
+    }
+    if (!plain && start < end && bytes[start] == '"') {
+      end = Bytes.trimEnd(bytes, ++start, end) - 1;
+      if (Bytes.indexOf(bytes, start, end, '"') < end) {
+        undouble(bytes, start, end, into, slot);
+        return;
+      }
+    }
+    into.set(slot, start == end ? Values.NULL : Values.TEXT, start, end);
+  }
+
+  private static void undouble(byte[] bytes, int from, int to, Values into, int slot) {
+    into.beginCopy(slot, to - from);
+    byte[] copy = into.bytes(slot);
+    int out = into.start(slot);
+    for (int at = from; at < to; at += bytes[at] == '"' ? 2 : 1) {
+      copy[out++] = bytes[at];
+    }
+    into.endCopy(slot, out);
+  }
+
+  /** The cells of the row last split, without the white space round them. */
+  String[] texts(byte[] bytes) {
+    Values value = new Values(1);
+    String[] texts = new String[cells];
+    for (int cell = 0; cell < cells; cell++) {
+      value.reset(bytes);
+      read(bytes, cell, value, 0);
+      texts[cell] = Bytes.text(value.bytes(0), value.start(0), value.end(0)).strip();
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,118 @@
+package io.headcount.job.input.csv;
+
+import io.headcount.job.input.record.Bytes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Finds a file's header and separator together: the header is the first of the opening lines that,
+ * split at some separator, names every field of the job.
+ */
+final class HeaderSearch {
+  private static final int MOST_LINES = 50;
+  private static final int MOST_COLUMNS = 20_000;
+
+  /** A line as one separator splits it, and how many of the job's fields it names. */
+  private record Reading(
+      CsvDialect dialect, int line, int from, int to, List<String> cells, long found) {}
+
+  private final CsvSpec spec;
+  private final List<String> paths;
+  private final byte[] head;
+  private final char lineBreak;
+
+  HeaderSearch(CsvSpec spec, List<String> paths, byte[] head, char lineBreak) {
+    this.spec = spec;
+    this.paths = paths;
+    this.head = head;
+    this.lineBreak = lineBreak;
+  }
+
+  CsvLayout layout() {
+    List<Reading> readings = readings();
+    return spec.columns().isEmpty() ? fromHeader(readings) : fromSetting(readings);
+  }
+
+  private CsvLayout fromHeader(List<Reading> readings) {
+    Reading header =
+        readings.stream()
+            .max(
+                Comparator.comparingLong(Reading::found)
+                    .thenComparingInt(reading -> -reading.line)
+                    .thenComparingInt(reading -> reading.cells.size()))
+            .filter(reading -> reading.found > 0)
+            .orElseThrow(this::noHeader);
+    List<String> columns = new ArrayList<>(header.cells);
+    while (columns.size() > 1 && columns.get(columns.size() - 1).isEmpty()) {
+      columns.remove(columns.size() - 1);
+    }
+    int[] columnOfSlot = ColumnNames.locate(paths, columns, "the header on line " + header.line);
+    return new CsvLayout(header.dialect, columns, columnOfSlot, text(header), header.line);
+  }
+
+  /** The separator is the first that gives a line its columns; that line may yet be a header. */
+  private CsvLayout fromSetting(List<Reading> readings) {
+    CsvLayout plain = spec.layoutOfMessages(paths);
+    Reading first =
+        readings.stream()
+            .filter(reading -> reading.cells.size() == spec.columns().size())
+            .findFirst()
+            .orElse(null);
+    char separator = (first == null ? plain.dialect : first.dialect).separator();
+    CsvDialect dialect = new CsvDialect(separator, lineBreak, false);
+    if (first == null || first.found < paths.size()) {
+      return new CsvLayout(dialect, plain.columns, plain.columnOfSlot, new byte[0], 0);
+    }
+    if (!Arrays.equals(plain.columnOfSlot, ColumnNames.locate(paths, first.cells, "the header"))) {
+      throw new IllegalArgumentException(
+          "line %d is a header in another order than input.csv.columns; remove that setting"
+              .formatted(first.line));
+    }
+    return new CsvLayout(dialect, plain.columns, plain.columnOfSlot, text(first), first.line);
+  }
+
+  private List<Reading> readings() {
+    List<Reading> readings = new ArrayList<>();
+    int from = Bytes.afterByteOrderMark(head, 0, head.length);
+    for (int line = 1; line <= MOST_LINES && from < head.length; line++) {
+      for (char separator : spec.separators().toCharArray()) {
+        CsvRow row =
+            new CsvRow(new CsvDialect(separator, lineBreak, separator != ' '), MOST_COLUMNS);
+        int end = row.split(head, from, head.length);
+        if (end >= 0) {
+          List<String> cells = List.of(row.texts(head));
+          var dialect = new CsvDialect(separator, lineBreak, isPadded(separator, from, end));
+          readings.add(
+              new Reading(dialect, line, from, end, cells, ColumnNames.found(paths, cells)));
+        }
+      }
+      if (readings.stream().anyMatch(reading -> reading.found == paths.size())) {
+        break;
+      }
+      from = Bytes.indexOf(head, from, head.length, lineBreak) + 1;
+    }
+    return readings;
+  }
+
+  private boolean isPadded(char separator, int from, int to) {
+    String line = Bytes.text(head, from, to);
+    return separator != ' ' && (line.contains(separator + " ") || line.contains(" " + separator));
+  }
+
+  private byte[] text(Reading reading) {
+    return Arrays.copyOfRange(
+        head, reading.from, Bytes.beforeLineBreak(head, reading.from, reading.to));
+  }
+
+  private IllegalArgumentException noHeader() {
+    int from = Bytes.trimStart(head, 0, head.length);
+    return new IllegalArgumentException(
+        ("no header names the job's fields (%s); the file starts %s. Set input.csv.columns if it has"
+                + " no header, or input.csv.separator if that is unusual")
+            .formatted(
+                String.join(", ", paths),
+                Bytes.quote(head, from, Bytes.indexOf(head, from, head.length, lineBreak))));
+  }
+}

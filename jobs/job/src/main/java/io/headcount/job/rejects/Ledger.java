@@ -1,0 +1,132 @@
+package io.headcount.job.rejects;
+
+import io.headcount.job.input.record.Reason;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.accumulators.Accumulator;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * The one task that adds up the readers' reports. Its total is checkpointed, so it rewinds with the
+ * sources, and is shown as metrics and as an accumulator.
+ */
+final class Ledger extends AbstractStreamOperator<Void>
+    implements OneInputStreamOperator<byte[], Void> {
+  private static final long serialVersionUID = 1;
+
+  /** By then a field that has not appeared is more likely misspelled than rare. */
+  private static final long WARN_AFTER_RECORDS = 10_000;
+
+  private final List<String> paths;
+  private transient ListState<byte[]> state;
+  private transient Total total;
+
+  Ledger(List<String> paths) {
+    this.paths = paths;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    state =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>(
+                    "account", PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
+    total = new Total();
+    total.account.named.addAll(paths);
+    for (byte[] stored : state.get()) {
+      total.add(Account.fromBytes(stored));
+    }
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    getRuntimeContext().addAccumulator(Account.ACCUMULATOR, total);
+    MetricGroup group = getMetricGroup().addGroup("headcount");
+    group.gauge("recordsRead", () -> total.account.read());
+    group.gauge("recordsAccepted", () -> total.account.accepted());
+    group.gauge("recordsLate", () -> total.account.late());
+    group.gauge("recordsRejected", () -> total.account.rejected());
+    for (Reason reason : Reason.values()) {
+      if (reason != Reason.LATE) {
+        group
+            .addGroup("reason", reason.label())
+            .gauge("rejected", () -> total.account.count(reason));
+      }
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<byte[]> report) throws IOException {
+    Account before = total.account;
+    total.add(Account.fromBytes(report.getValue()));
+    Account now = total.account;
+    for (Account.Example first :
+        now.examples.subList(before.examples.size(), now.examples.size())) {
+      LOG.info("{}: {}: {}", first.where(), first.reason().label(), first.detail());
+    }
+    if (before.read < WARN_AFTER_RECORDS && now.read >= WARN_AFTER_RECORDS) {
+      now.warnings().forEach(LOG::warn);
+    }
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    state.update(List.of(total.account.toBytes()));
+  }
+
+  @Override
+  public void finish() {
+    total.account.summary().forEach(LOG::info);
+  }
+
+  /**
+   * Heartbeats and reporters read from other threads, so the account is replaced, never changed.
+   */
+  private static final class Total implements Accumulator<Account, Account> {
+    private static final long serialVersionUID = 1;
+
+    volatile Account account = new Account();
+
+    @Override
+    public void add(Account more) {
+      Account sum = account.copy();
+      sum.add(more);
+      account = sum;
+    }
+
+    @Override
+    public Account getLocalValue() {
+      return account;
+    }
+
+    @Override
+    public void resetLocal() {
+      account = new Account();
+    }
+
+    @Override
+    public void merge(Accumulator<Account, Account> other) {
+      add(other.getLocalValue());
+    }
+
+    @Override
+    public Total clone() {
+      Total clone = new Total();
+      clone.account = account;
+      return clone;
+    }
+  }
+}
