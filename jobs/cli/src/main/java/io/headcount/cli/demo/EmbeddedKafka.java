@@ -3,7 +3,7 @@ package io.headcount.cli.demo;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,6 +72,6 @@ final class EmbeddedKafka implements AutoCloseable {
   }
 
   private static ServerSocket freePort() throws IOException {
-    return new ServerSocket(0, 1, new InetSocketAddress(HOST, 0).getAddress());
+    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
   }
 }

@@ -61,8 +61,8 @@ final class RowParser {
     JsonNode key = parse(json);
     Layout layout = layout(key);
     List<String> fields =
-        key.has("fields")
-            ? key.get("fields").valueStream().map(JsonNode::asText).toList()
+        key.has("level")
+            ? key.get("level").valueStream().map(JsonNode::asText).toList()
             : fieldNames(key.path("group"));
     return key(key, layout, level(layout, fields), rank(layout, key));
   }

@@ -3,6 +3,7 @@ import { h } from './dom.js';
 
 const numbers = (options) => new Intl.NumberFormat(undefined, options);
 const EXACT = numbers({ maximumFractionDigits: 20 });
+const DECIMAL = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 20 });
 const ROUNDED = numbers({ maximumFractionDigits: 2 });
 const SMALL = numbers({ maximumSignificantDigits: 3 });
 const PERCENT = numbers({ style: 'percent', minimumFractionDigits: 1, maximumFractionDigits: 1 });
@@ -16,7 +17,7 @@ export function number(value, kind = 'count') {
   const size = Math.abs(value);
   if (kind === 'share') return (size > 0 && size < 0.001 ? SMALL_PERCENT : PERCENT).format(value);
   if (kind === 'quotient') return (size < 1 ? SMALL : ROUNDED).format(value);
-  return EXACT.format(value);
+  return (String(value).includes('.') ? DECIMAL : EXACT).format(value);
 }
 
 export const tick = (value, kind) => (kind === 'share' ? PERCENT_TICK : TICK).format(value);
