@@ -17,7 +17,7 @@ final class Blocks {
   static final long MAX_KEY = -1L >>> LOW_BITS;
 
   /** A set of so few blocks is likely a shard's working set, so its blocks start as bitsets. */
-  private static final int FEW_BLOCKS = 4;
+  private static final int FEW_BLOCKS = 6;
 
   private static final int OBJECT_BYTES = 72;
   private static final int SLOT_BYTES = 12;
@@ -144,7 +144,8 @@ final class Blocks {
   boolean tryAdd(long key, ByteBuffer in, int lows) {
     int index = indexOf(key);
     if (index < 0
-        || !(Containers.opened(containers[index], lows) instanceof BitmapContainer bitset)) {
+        || !(Containers.opened(containers[index], lows, Containers.EARLY_BITSET)
+            instanceof BitmapContainer bitset)) {
       return false;
     }
     take(index);
@@ -177,14 +178,19 @@ final class Blocks {
     }
   }
 
-  void addAll(long[] sorted, int length) {
+  /** Adds sorted ids. A {@code working} set is one that is likely to change again. */
+  void addAll(long[] sorted, int length, boolean working) {
+    int bitsetAbove = working ? bitsetAbove() : Containers.MAX_ARRAY;
     Blocks missing = null;
     for (int from = 0, to; from < length; from = to) {
       to = SortedIds.blockEnd(sorted, from, length);
       long key = keyOf(sorted[from]);
       int index = indexOf(key);
       if (index >= 0) {
-        put(index, Containers.add(take(index), sorted, from, to));
+        put(
+            index,
+            Containers.add(
+                Containers.opened(take(index), to - from, bitsetAbove), sorted, from, to));
       } else {
         missing = missing == null ? new Blocks(1) : missing;
         missing.append(key, Containers.of(sorted, from, to));
@@ -195,13 +201,16 @@ final class Blocks {
     }
   }
 
-  void removeAll(long[] sorted, int length) {
+  void removeAll(long[] sorted, int length, boolean working) {
+    int bitsetAbove = working ? bitsetAbove() : Containers.MAX_ARRAY;
     boolean emptied = false;
     for (int from = 0, to; from < length; from = to) {
       to = SortedIds.blockEnd(sorted, from, length);
       int index = indexOf(keyOf(sorted[from]));
       if (index >= 0) {
-        put(index, Containers.remove(take(index), sorted, from, to));
+        put(
+            index,
+            Containers.remove(Containers.opened(take(index), 0, bitsetAbove), sorted, from, to));
         emptied |= containers[index].isEmpty();
       }
     }
@@ -242,12 +251,7 @@ final class Blocks {
       to = SortedIds.blockEnd(sorted, from, length);
       int index = indexOf(keyOf(sorted[from]));
       if (index >= 0) {
-        Container container = containers[index];
-        for (int i = from; i < to; i++) {
-          long id = sorted[i];
-          out[kept] = id;
-          kept += container.contains((char) id) == members ? 1 : 0;
-        }
+        kept = Containers.filter(containers[index], sorted, from, to, members, out, kept);
       } else if (!members) {
         System.arraycopy(sorted, from, out, kept, to - from);
         kept += to - from;
@@ -285,6 +289,10 @@ final class Blocks {
     return common;
   }
 
+  private int bitsetAbove() {
+    return count <= FEW_BLOCKS ? Containers.EARLIEST_BITSET : Containers.EARLY_BITSET;
+  }
+
   /** The block's index, or -1. */
   private int indexOf(long key) {
     if (count == 0 || key < keys[0] || key > keys[count - 1]) {
@@ -302,7 +310,7 @@ final class Blocks {
   /** Copies or skips the source's blocks below {@code limit}; returns the index after them. */
   private int takeBelow(long limit, Blocks source, int from, boolean copy) {
     if (!copy) {
-      return SortedIds.gallop(source.keys, from, source.count, limit, 1);
+      return SortedIds.lowerBound(source.keys, from + 1, source.count, limit);
     }
     int index = from;
     for (; index < source.count && source.keys[index] < limit; index++) {

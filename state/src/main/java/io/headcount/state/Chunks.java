@@ -93,6 +93,39 @@ final class Chunks {
     } while ((head & 1) == 0);
   }
 
+  /**
+   * Intersects a set of at most 64 ids with a body of one list of ids, as it is read. For any other
+   * pair it returns false and leaves the set alone.
+   */
+  static boolean tryRetain(IdSet target, ByteBuffer in) throws IOException {
+    target.settle();
+    long head = Bytes.getVarint(in);
+    int kind = (int) (head >>> 1) & 7;
+    long[] ids = target.ids;
+    int length = target.length;
+    if (target.blocks != null || length > Long.SIZE || kind > LOWS || (head & 1) == 0) {
+      return false;
+    }
+    long base = kind == LOWS ? getKey(in) << Blocks.LOW_BITS : 0;
+    long hits = 0;
+    for (int left = Bytes.require(in, head >>> 4, Long.BYTES >> kind); left > 0; left--) {
+      long id =
+          kind == LONGS
+              ? in.getLong()
+              : kind == INTS ? Integer.toUnsignedLong(in.getInt()) : base | in.getChar();
+      int at = length == 1 ? 0 : SortedIds.lowerBound(ids, 0, length, id);
+      hits |= (at < length && ids[at] == id ? 1L : 0L) << at;
+    }
+    if (Long.bitCount(hits) < length) {
+      int kept = 0;
+      for (; hits != 0; hits &= hits - 1) {
+        ids[kept++] = ids[Long.numberOfTrailingZeros(hits)];
+      }
+      target.setSorted(ids, kept);
+    }
+    return true;
+  }
+
   static void skip(ByteBuffer in) throws IOException {
     long head;
     do {

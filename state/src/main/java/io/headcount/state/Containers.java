@@ -4,6 +4,7 @@ import org.roaringbitmap.ArrayContainer;
 import org.roaringbitmap.BitmapContainer;
 import org.roaringbitmap.CharIterator;
 import org.roaringbitmap.Container;
+import org.roaringbitmap.PeekableCharIterator;
 
 /**
  * Changes to one block's Roaring container that cost in proportion to the change.
@@ -22,8 +23,11 @@ final class Containers {
   /** Above this many ids, a bitset takes at most twice the heap of a {@code long[]}. */
   static final int EARLY_BITSET = 512;
 
-  /** Well below {@link #EARLY_BITSET}, so that a size that hovers does not convert each time. */
-  static final int MIN_BITSET = 128;
+  /** The same for a set of few blocks, whose bitsets cannot add up to much. */
+  static final int EARLIEST_BITSET = 200;
+
+  /** Well below those, so that a size that hovers does not convert each time. */
+  static final int MIN_BITSET = 100;
 
   private static final int OBJECT_BYTES = 40;
 
@@ -54,16 +58,16 @@ final class Containers {
   }
 
   /** The container in the form that best takes {@code incoming} more ids. */
-  static Container opened(Container container, int incoming) {
+  static Container opened(Container container, int incoming, int bitsetAbove) {
     return container instanceof ArrayContainer array
-            && array.getCardinality() + incoming > EARLY_BITSET
+            && array.getCardinality() + incoming > bitsetAbove
         ? array.toBitmapContainer()
         : container;
   }
 
   /** Adds sorted ids from the container's block; returns the container or its replacement. */
   static Container add(Container container, long[] ids, int from, int to) {
-    Container result = opened(container, to - from);
+    Container result = container;
     if (result instanceof BitmapContainer bitset) {
       for (int i = from; i < to; i++) {
         bitset.add((char) ids[i]);
@@ -81,7 +85,7 @@ final class Containers {
   /** Removes sorted ids; returns the container or its replacement. */
   static Container remove(Container container, long[] ids, int from, int to) {
     int before = container.getCardinality();
-    Container result = opened(container, 0);
+    Container result = container;
     if (result instanceof BitmapContainer || to - from <= before / ONE_BY_ONE_RATIO) {
       for (int i = from; i < to; i++) {
         result = result.remove((char) ids[i]);
@@ -92,11 +96,40 @@ final class Containers {
     return shrunk(result, before);
   }
 
+  /**
+   * Copies the sorted ids that are members (or are not) to {@code out}; returns their end there.
+   */
+  static int filter(
+      Container container, long[] ids, int from, int to, boolean members, long[] out, int at) {
+    int end = at;
+    int wanted = members ? 1 : 0;
+    if (container instanceof BitmapContainer bitset) {
+      for (int i = from; i < to; i++) {
+        out[end] = ids[i];
+        end += (bitset.contains((char) ids[i]) ? 1 : 0) ^ wanted ^ 1;
+      }
+      return end;
+    }
+    PeekableCharIterator lows = container.getCharIterator();
+    int next = -1;
+    for (int i = from; i < to; i++) {
+      char low = (char) ids[i];
+      if (next < low) {
+        lows.advanceIfNeeded(low);
+        next = lows.hasNext() ? lows.peekNext() : Integer.MAX_VALUE;
+      }
+      if ((next == low) == members) {
+        out[end++] = ids[i];
+      }
+    }
+    return end;
+  }
+
   /** Applies {@code op} to {@code left}; returns it or its replacement. */
   static Container apply(Op op, Container left, Container right) {
     int before = left.getCardinality();
     if (op == Op.UNION) {
-      return opened(left, right.getCardinality()).ior(right);
+      return opened(left, right.getCardinality(), EARLY_BITSET).ior(right);
     }
     if (op == Op.DIFFERENCE
         && left instanceof BitmapContainer

@@ -82,23 +82,23 @@ public final class IdSet extends Members {
       length += other.length;
       sorted = wasEmpty ? length : sorted;
     } else {
-      apply(Op.UNION, other);
+      apply(Op.UNION, other, true);
     }
   }
 
   /** Makes this the intersection. */
   public void retainAll(IdSet other) {
-    apply(Op.INTERSECTION, other);
+    apply(Op.INTERSECTION, other, true);
   }
 
   /** Makes this the difference. */
   public void removeAll(IdSet other) {
-    apply(Op.DIFFERENCE, other);
+    apply(Op.DIFFERENCE, other, true);
   }
 
   /** Makes this the symmetric difference. */
   public void toggleAll(IdSet other) {
-    apply(Op.XOR, other);
+    apply(Op.XOR, other, true);
   }
 
   /** The number of members, in constant time unless ids were added since the last read. */
@@ -217,23 +217,26 @@ public final class IdSet extends Members {
         return combine(op, b, a);
       }
       IdSet result = a.copy();
-      result.apply(op, b);
+      result.apply(op, b, false);
       return result;
     }
     if (b.blocks == null) {
+      if (op == Op.INTERSECTION && !SortedIds.rangesMeet(a.ids, a.length, b.ids, b.length)) {
+        return new IdSet();
+      }
       long[] out = new long[op.maxSize(a.length, b.length)];
       return ofSorted(out, SortedIds.combine(op, a.ids, 0, a.length, b.ids, b.length, out));
     }
     if (op.keepsRight) {
       IdSet result = b.copy();
-      result.apply(op, a);
+      result.apply(op, a, false);
       return result;
     }
     long[] out = new long[a.length];
     return ofSorted(out, b.blocks.filter(a.ids, a.length, op.keepsBoth, out));
   }
 
-  private void apply(Op op, IdSet other) {
+  private void apply(Op op, IdSet other, boolean working) {
     settle();
     other.settle();
     if (isSame(other)) {
@@ -246,14 +249,14 @@ public final class IdSet extends Members {
       blocks.apply(op, other.blocks);
       chooseForm();
     } else if (op == Op.UNION) {
-      addSorted(blocks, other.ids, other.length);
+      addSorted(blocks, other.ids, other.length, working);
     } else if (op == Op.DIFFERENCE) {
-      blocks.removeAll(other.ids, other.length);
+      blocks.removeAll(other.ids, other.length, working);
       chooseForm();
     } else {
       IdSet common = intersection(this, other);
-      addAll(other);
-      removeAll(common);
+      apply(Op.UNION, other, working);
+      apply(Op.DIFFERENCE, common, working);
     }
   }
 

@@ -115,7 +115,16 @@ public final class IdSetFormat {
 
   /** Keeps in {@code target} only the ids of a serialized set. */
   public static void retainIn(IdSet target, ByteBuffer in) throws IOException {
-    target.retainAll(read(in));
+    int start = in.position();
+    checkVersion(in);
+    ByteOrder order = in.order();
+    try {
+      if (!Chunks.tryRetain(target, in.order(ByteOrder.LITTLE_ENDIAN))) {
+        target.retainAll(read(in.position(start)));
+      }
+    } finally {
+      in.order(order);
+    }
   }
 
   /** Removes a serialized set from {@code target}. */

@@ -144,7 +144,7 @@ abstract sealed class Members permits IdSet {
   }
 
   /** Adds sorted ids to a settled set in Roaring form. */
-  void addSorted(Blocks dense, long[] other, int otherLength) {
+  void addSorted(Blocks dense, long[] other, int otherLength, boolean working) {
     int mostBlocks =
         (int) Math.min(otherLength, (dense.size() + otherLength) / SPARSE_IDS_PER_BLOCK);
     if (mostBlocks < otherLength
@@ -153,7 +153,7 @@ abstract sealed class Members permits IdSet {
       toArrayForm(dense, otherLength);
       combineArrays(Op.UNION, other, otherLength);
     } else {
-      dense.addAll(other, otherLength);
+      dense.addAll(other, otherLength, working);
       chooseForm();
     }
   }
@@ -194,7 +194,7 @@ abstract sealed class Members permits IdSet {
       long[] pending = ids;
       int count = IdSort.sortDistinct(pending, 0, length);
       dropArray();
-      addSorted(blocks, pending, count);
+      addSorted(blocks, pending, count, true);
     } else if (sorted == 0 || length <= TINY) {
       setSorted(ids, IdSort.sortDistinct(ids, 0, length));
     } else {

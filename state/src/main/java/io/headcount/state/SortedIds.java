@@ -1,9 +1,14 @@
 package io.headcount.state;
 
+import java.util.Arrays;
+
 /** Algebra on arrays of distinct ids in unsigned order. */
 final class SortedIds {
   /** From this ratio of sizes on, searching the larger side beats walking it. */
   private static final int SEARCH_RATIO = 6;
+
+  /** A merge leaps over a cluster of so many ids that the other side has nothing between. */
+  private static final int LEAP = 16;
 
   private SortedIds() {}
 
@@ -11,27 +16,36 @@ final class SortedIds {
     return a + Long.MIN_VALUE < b + Long.MIN_VALUE;
   }
 
+  /** All ones if {@code a} is below {@code b}, else 0. The compiler cannot make a branch of it. */
+  private static int lessMask(long a, long b) {
+    return (int) (((~a & b) | ((~a | b) & (a - b))) >> 63);
+  }
+
   /** The first index in {@code [from, to)} whose id is not below {@code id}, or {@code to}. */
   static int lowerBound(long[] ids, int from, int to, long id) {
     int base = from;
-    int span = to - from;
-    while (span > 1) {
-      int half = span >>> 1;
-      base = less(ids[base + half - 1], id) ? base + half : base;
-      span -= half;
+    for (int span = to - from; span > 0; span >>>= 1) {
+      int half = (span + 1) >>> 1;
+      base += half & lessMask(ids[base + half - 1], id);
     }
-    return span == 1 && less(ids[base], id) ? base + 1 : base;
+    return base;
   }
 
-  /** As {@link #lowerBound}, for an id that is expected about {@code stride} places on. */
-  static int gallop(long[] ids, int from, int to, long id, int stride) {
-    int start = from;
-    long step = 2L * stride;
-    while (step < to - start && less(ids[start + (int) step - 1], id)) {
-      start += (int) step;
-      step *= 2;
+  /**
+   * The {@link #lowerBound} of each wanted id. The searches advance together, so that the processor
+   * overlaps their reads where one search after another would wait for each.
+   */
+  private static int[] lowerBounds(
+      long[] ids, int from, int to, long[] wanted, int wantedFrom, int count) {
+    int[] bounds = new int[count];
+    Arrays.fill(bounds, from);
+    for (int span = to - from; span > 0; span >>>= 1) {
+      int half = (span + 1) >>> 1;
+      for (int i = 0; i < count; i++) {
+        bounds[i] += half & lessMask(ids[bounds[i] + half - 1], wanted[wantedFrom + i]);
+      }
     }
-    return lowerBound(ids, start, (int) Math.min(to, start + step), id);
+    return bounds;
   }
 
   /** The end of the ids that share a block with {@code ids[from]}. */
@@ -80,15 +94,15 @@ final class SortedIds {
       return intersectionSize(large, largeCount, small, smallCount);
     }
     int common = 0;
-    int j = 0;
     if (smallCount <= largeCount / SEARCH_RATIO) {
+      int[] bounds = lowerBounds(large, 0, largeCount, small, 0, smallCount);
       for (int i = 0; i < smallCount; i++) {
-        j = gallop(large, j, largeCount, small[i], largeCount / smallCount);
-        common += j < largeCount && large[j] == small[i] ? 1 : 0;
+        common += bounds[i] < largeCount && large[bounds[i]] == small[i] ? 1 : 0;
       }
       return common;
     }
     int i = 0;
+    int j = 0;
     while (i < smallCount && j < largeCount) {
       long a = small[i];
       long b = large[j];
@@ -97,6 +111,11 @@ final class SortedIds {
       j += less(a, b) ? 0 : 1;
     }
     return common;
+  }
+
+  /** Whether any id could be in both, judging by the ends alone. */
+  static boolean rangesMeet(long[] a, int aCount, long[] b, int bCount) {
+    return aCount > 0 && bCount > 0 && !less(a[aCount - 1], b[0]) && !less(b[bCount - 1], a[0]);
   }
 
   /** A merge whose steps are arithmetic, since a branch on random ids is mispredicted. */
@@ -110,6 +129,18 @@ final class SortedIds {
     while (i < to && j < rightCount) {
       long a = left[i];
       long b = right[j];
+      if (i + LEAP < to && less(left[i + LEAP], b)) {
+        int end = lowerBound(left, i, to, b);
+        size = op.keepsLeft ? move(left, i, end, out, size) : size;
+        i = end;
+        continue;
+      }
+      if (j + LEAP < rightCount && less(right[j + LEAP], a)) {
+        int end = lowerBound(right, j, rightCount, a);
+        size = op.keepsRight ? move(right, j, end, out, size) : size;
+        j = end;
+        continue;
+      }
       int onlyLeft = less(a, b) ? 1 : 0;
       int onlyRight = less(b, a) ? 1 : 0;
       out[size] = a ^ ((a ^ b) & takeRight & -onlyRight);
@@ -134,12 +165,12 @@ final class SortedIds {
       boolean keepsSmall,
       boolean keepsBoth,
       long[] out) {
-    int stride = (largeTo - largeFrom) / Math.max(1, smallTo - smallFrom);
+    int[] bounds = lowerBounds(large, largeFrom, largeTo, small, smallFrom, smallTo - smallFrom);
     int size = 0;
     int next = largeFrom;
     for (int i = smallFrom; i < smallTo; i++) {
       long id = small[i];
-      int at = gallop(large, next, largeTo, id, stride);
+      int at = bounds[i - smallFrom];
       boolean found = at < largeTo && large[at] == id;
       if (keepsLarge) {
         size = move(large, next, at, out, size);

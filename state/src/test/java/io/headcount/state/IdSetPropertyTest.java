@@ -33,7 +33,7 @@ class IdSetPropertyTest {
       IdSet other = Samples.build(random, ids);
       Set<Long> otherModel = modelOf(ids);
       operandChecks.add(() -> assertMembers(other, otherModel));
-      Op op = random.nextBoolean() ? Op.UNION : Op.values()[random.nextInt(4)];
+      Op op = random.nextBoolean() ? Op.UNION : List.of(Op.values()).get(random.nextInt(4));
       Set<Long> before = model;
       model = expected(op, model, otherModel);
       switch (random.nextInt(5)) {

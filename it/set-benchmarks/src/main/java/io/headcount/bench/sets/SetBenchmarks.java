@@ -80,7 +80,7 @@ public final class SetBenchmarks {
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.MILLISECONDS)
                 .forks(1)
-                .jvmArgs("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC")
+                .jvmArgs("-Xms2g", "-Xmx2g", "-Xmn64m", "-XX:+UseParallelGC")
                 .warmupIterations(1)
                 .warmupTime(TimeValue.milliseconds(1200))
                 .measurementIterations(3)
