@@ -2,6 +2,8 @@ package io.headcount.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headcount.cli.check.CheckCommand;
+import io.headcount.cli.run.RunCommand;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -27,6 +29,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     subcommands = {
+      RunCommand.class,
+      CheckCommand.class,
       CommandLine.HelpCommand.class,
     },
     footer = {"%nExample:", "  headcount run docs/examples/shop.yaml"})

@@ -16,10 +16,13 @@ public final class Printer {
 
   private Printer() {}
 
-  /** Sends the job's rows to {@code out} until the result is closed. */
-  public static AutoCloseable redirect(JobID job, PrintWriter out) {
+  /** Sends the job's rows to {@code out} until {@link #release}. */
+  public static void redirect(JobID job, PrintWriter out) {
     REDIRECTED.put(job, out);
-    return () -> REDIRECTED.remove(job);
+  }
+
+  public static void release(JobID job) {
+    REDIRECTED.remove(job);
   }
 
   /** Prints whole lines in one piece, whatever other tasks print, and flushes. */

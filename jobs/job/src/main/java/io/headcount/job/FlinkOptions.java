@@ -1,0 +1,51 @@
+package io.headcount.job;
+
+import java.time.Duration;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.StateBackendOptions;
+
+/** A job's Flink options: the job file's, then the cluster's own, then Headcount's defaults. */
+final class FlinkOptions {
+  private final ReadableConfig cluster;
+  private final Configuration options;
+
+  private FlinkOptions(ReadableConfig cluster, Configuration file) {
+    this.cluster = cluster;
+    this.options = new Configuration(file);
+  }
+
+  /** The options to lay over the cluster's. */
+  static Configuration over(ReadableConfig cluster, Configuration file, boolean bounded) {
+    return new FlinkOptions(cluster, file)
+        .orElse(PipelineOptions.OBJECT_REUSE, true)
+        .orElse(PipelineOptions.GENERIC_TYPES, false)
+        .orElse(StateBackendOptions.STATE_BACKEND, "rocksdb")
+        .orElse(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
+        .orElse(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
+        .orElse(
+            CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+            !bounded && hasCheckpointFolder(cluster, file)
+                ? ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION
+                : ExternalizedCheckpointRetention.NO_EXTERNALIZED_CHECKPOINTS)
+        // The end of bounded input fires every open window, which can outlast many checkpoints.
+        .orElse(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, bounded ? 100 : 3)
+        .options;
+  }
+
+  private static boolean hasCheckpointFolder(ReadableConfig cluster, Configuration file) {
+    return cluster.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY).isPresent()
+        || file.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
+  }
+
+  private <T> FlinkOptions orElse(ConfigOption<T> option, T value) {
+    if (!options.contains(option) && cluster.getOptional(option).isEmpty()) {
+      options.set(option, value);
+    }
+    return this;
+  }
+}

@@ -1,0 +1,159 @@
+package io.headcount.job;
+
+import io.headcount.api.Counts;
+import io.headcount.api.Headcount;
+import io.headcount.api.Metric;
+import io.headcount.job.file.JobFileException;
+import io.headcount.job.file.Names;
+import io.headcount.job.file.Section;
+import io.headcount.job.input.Event;
+import io.headcount.job.input.Fields;
+import io.headcount.job.input.InputSpec;
+import io.headcount.job.input.Inputs;
+import io.headcount.job.input.ids.IdType;
+import io.headcount.job.metrics.MetricSection;
+import io.headcount.job.rejects.Accounting;
+import io.headcount.job.upgrade.Upgrade;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job file, read and checked. Loading reads no input and connects to nothing; every fault in the
+ * file is a {@link JobFileException}.
+ */
+public final class Job {
+  private final String name;
+  private final ZoneId zone;
+  private final int shards;
+  private final Map<String, String> flink;
+  private final Fields fields = new Fields();
+  private final InputSpec input;
+  private final List<Metric<Event>> metrics;
+  private final Outputs outputs;
+
+  private Job(Section file, @Nullable String trialInput) {
+    file.allowKeys("name", "zone", "input", "metrics", "output", "shards", "flink");
+    name = file.get("name").convert(Job::checkName);
+    zone = file.has("zone") ? file.get("zone").convert(Job::zoneOf) : ZoneOffset.UTC;
+    shards = file.get("shards").integer(1, Headcount.MAX_SHARDS, Headcount.DEFAULT_SHARDS);
+    flink = file.get("flink").textMap();
+    InputSpec own = InputSpec.parse(file.get("input"), name, zone);
+    input = trialInput == null ? own : own.withFile(trialInput);
+    metrics =
+        file.get("metrics").entries().entrySet().stream()
+            .map(entry -> MetricSection.parse(entry.getKey(), entry.getValue(), zone, fields))
+            .toList();
+    if (metrics.isEmpty()) {
+      throw file.get("metrics").error("at least one metric is required");
+    }
+    outputs =
+        trialInput == null ? Outputs.parse(file.get("output"), name, input, metrics) : Outputs.NONE;
+  }
+
+  /** Reads the job file at a local path or on any Flink file system. */
+  public static Job load(String location) {
+    return of(Section.read(location));
+  }
+
+  public static Job of(Section file) {
+    return new Job(file, null);
+  }
+
+  /** The job on another file or folder, printing its rows, with every output off. */
+  public static Job trial(String location, String input) {
+    return new Job(Section.read(location), input);
+  }
+
+  /** The Flink options of an endless job where neither its file nor the cluster says otherwise. */
+  public static Configuration defaults() {
+    return FlinkOptions.over(new Configuration(), new Configuration(), false);
+  }
+
+  /** Configures {@code env} and adds the whole job to it. */
+  public void attachTo(StreamExecutionEnvironment env) {
+    attachTo(env, flink());
+  }
+
+  /** The same, with {@code options} in place of the file's {@code flink} key. */
+  public void attachTo(StreamExecutionEnvironment env, Configuration options) {
+    env.configure(FlinkOptions.over(env.getConfiguration(), options, input.isBounded()));
+    if (env.getParallelism() > shards) {
+      throw new IllegalArgumentException(
+          "the parallelism (%d) may not exceed the job's shards (%d)"
+              .formatted(env.getParallelism(), shards));
+    }
+    Upgrade.check(env.getConfiguration(), name, shards, input.id().type() == IdType.STRING);
+    Headcount<Event> headcount =
+        input
+            .headcount()
+            .shards(shards)
+            .refresh(input.isBounded() ? Duration.ZERO : outputs.refresh());
+    for (Metric<Event> metric : metrics) {
+      headcount = headcount.metric(metric);
+    }
+    Accounting accounting = Inputs.attach(env, input, fields, outputs.rejects());
+    Counts<Event> counts = headcount.applyTo(accounting.events(), name);
+    outputs.attachTo(counts, name);
+    accounting.account(counts.late(), counts.rows());
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public ZoneId zone() {
+    return zone;
+  }
+
+  public int shards() {
+    return shards;
+  }
+
+  /** The options under the file's {@code flink} key, as a copy. */
+  public Configuration flink() {
+    return Configuration.fromMap(flink);
+  }
+
+  public InputSpec input() {
+    return input;
+  }
+
+  /** The fields that the metrics read. */
+  public Fields fields() {
+    return fields;
+  }
+
+  public List<Metric<Event>> metrics() {
+    return metrics;
+  }
+
+  public Outputs outputs() {
+    return outputs;
+  }
+
+  // The name becomes a folder, a consumer group and the start of table names.
+  private static String checkName(String name) {
+    if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_. -]{0,99}")) {
+      throw new IllegalArgumentException(
+          "a name has 1 to 100 letters, digits, spaces, '_', '-' or '.', not '%s'".formatted(name));
+    }
+    return name;
+  }
+
+  private static ZoneId zoneOf(String text) {
+    try {
+      return ZoneId.of(text.strip());
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          Names.unknown("time zone", text, new TreeSet<>(ZoneId.getAvailableZoneIds())), e);
+    }
+  }
+}

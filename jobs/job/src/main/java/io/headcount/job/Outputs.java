@@ -1,0 +1,58 @@
+package io.headcount.job;
+
+import io.headcount.api.Counts;
+import io.headcount.api.Metric;
+import io.headcount.job.clickhouse.ClickHouseOutput;
+import io.headcount.job.file.Section;
+import io.headcount.job.input.Event;
+import io.headcount.job.input.InputSpec;
+import io.headcount.job.rejects.RejectsOutput;
+import io.headcount.job.rows.PrintedRows;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job file's {@code output} section. An output that the file leaves out is null.
+ *
+ * @param refresh zero for no provisional rows
+ */
+public record Outputs(
+    Duration refresh, @Nullable RejectsOutput rejects, @Nullable ClickHouseOutput clickhouse) {
+
+  static final Outputs NONE = new Outputs(Duration.ZERO, null, null);
+  private static final Duration LEAST_REFRESH = Duration.ofMillis(10);
+
+  static Outputs parse(Section output, String job, InputSpec input, List<Metric<Event>> metrics) {
+    output.allowKeys("kafka", "refresh", "rejects", "clickhouse", "druid", "archive");
+    String idType = input.id().type().label();
+    return new Outputs(
+        refreshOf(output.get("refresh")),
+        optional(output, "rejects", s -> RejectsOutput.parse(s)),
+        optional(output, "clickhouse", s -> ClickHouseOutput.parse(s, job, idType, metrics)));
+  }
+
+  void attachTo(Counts<Event> counts, String job) {
+    counts.rows().sinkTo(new PrintedRows()).name("rows").uid(job + "-rows-printed");
+    if (clickhouse != null) {
+      clickhouse.attachTo(counts);
+    }
+  }
+
+  // A key left empty is a mistake, and must not turn its output off in silence.
+  private static <T> @Nullable T optional(Section output, String key, Function<Section, T> parser) {
+    return output.entries().containsKey(key) ? parser.apply(output.get(key).required()) : null;
+  }
+
+  private static Duration refreshOf(Section refresh) {
+    if (refresh.text("").matches("(?i)off|false")) {
+      return Duration.ZERO;
+    }
+    Duration interval = refresh.duration(Duration.ofSeconds(1));
+    if (interval.compareTo(LEAST_REFRESH) < 0) {
+      throw refresh.error("expected 'off' or at least 10ms, not " + refresh.written());
+    }
+    return interval;
+  }
+}
