@@ -1,0 +1,133 @@
+package io.headcount.job.kafka;
+
+import io.headcount.job.file.Section;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.connector.kafka.sink.KafkaSinkBuilder;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** A topic that the job writes. */
+public record KafkaTopic(KafkaCluster cluster, String name, boolean exactlyOnce)
+    implements Serializable {
+  /** The most that a broker allows by default; the connector's own default is an hour. */
+  private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
+
+  private static final Map<String, String> PRODUCER_DEFAULTS =
+      Map.of(
+          "transaction.timeout.ms", Long.toString(TRANSACTION_TIMEOUT.toMillis()),
+          "batch.size", "131072",
+          "register.producer.metrics", "false");
+
+  /** Gives a message's key or value. A null value is a tombstone. */
+  public interface Encoder<T> extends Serializable {
+    byte @Nullable [] encode(T element);
+  }
+
+  /**
+   * Reads {@code topic}, {@code servers}, {@code properties} and {@code delivery}.
+   *
+   * @param input the cluster that the job reads, if any
+   * @param otherKeys what else the section may hold, for the caller to read
+   */
+  public static KafkaTopic parse(
+      Section section, @Nullable KafkaCluster input, String... otherKeys) {
+    section.allowKeys(
+        Stream.concat(Stream.of("topic", "servers", "properties", "delivery"), Stream.of(otherKeys))
+            .toArray(String[]::new));
+    String delivery = section.get("delivery").choice("at-least-once", "exactly-once");
+    return new KafkaTopic(
+        KafkaCluster.parse(section, input),
+        parseName(section.get("topic").required()),
+        delivery.equals("exactly-once"));
+  }
+
+  static String parseName(Section section) {
+    String name = section.text();
+    if (!name.matches("(?!\\.\\.?$)[a-zA-Z0-9._-]{1,249}")) {
+      throw section.error(
+          "a topic's name has 1 to 249 letters, digits, '.', '_' or '-', not '%s'".formatted(name));
+    }
+    return name;
+  }
+
+  /**
+   * Creates the topic, with the broker's default partitions and replicas, unless it exists.
+   *
+   * @param compacted whether to keep only the last value of each key; every message then needs one
+   * @throws IllegalStateException if the cluster is out of reach or refuses
+   */
+  public void createIfMissing(boolean compacted) {
+    NewTopic topic = new NewTopic(name, Optional.empty(), Optional.empty());
+    if (compacted) {
+      topic.configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+    }
+    cluster.ask(
+        "find or create the topic '%s'".formatted(name),
+        admin -> {
+          try {
+            // Asking first spares a user who may write the topic, but not create it, a refusal.
+            return admin.describeTopics(List.of(name)).allTopicNames().get();
+          } catch (ExecutionException e) {
+            rethrowUnless(UnknownTopicOrPartitionException.class, e);
+          }
+          try {
+            admin.createTopics(List.of(topic)).all().get();
+          } catch (ExecutionException e) {
+            rethrowUnless(TopicExistsException.class, e);
+          }
+          return topic;
+        });
+  }
+
+  /**
+   * Adds a sink, chained to the stream. The messages of one key from one task keep their order.
+   *
+   * @param jobName keeps this job's transactions apart from those of others
+   * @param uid names the sink in savepoints and in Flink's UI
+   */
+  public <T> void write(
+      DataStream<T> stream, String jobName, String uid, Encoder<T> key, Encoder<T> value) {
+    Properties config = new Properties();
+    config.putAll(cluster.clientProperties(PRODUCER_DEFAULTS));
+    KafkaSinkBuilder<T> sink =
+        KafkaSink.<T>builder()
+            .setKafkaProducerConfig(config)
+            .setRecordSerializer(new Messages<>(name, key, value))
+            .setTransactionalIdPrefix(String.join("/", jobName, uid, name))
+            .setDeliveryGuarantee(
+                exactlyOnce ? DeliveryGuarantee.EXACTLY_ONCE : DeliveryGuarantee.AT_LEAST_ONCE);
+    stream.sinkTo(sink.build()).uid(uid).name(uid).setParallelism(stream.getParallelism());
+  }
+
+  private static void rethrowUnless(Class<?> expected, ExecutionException e)
+      throws ExecutionException {
+    if (!expected.isInstance(e.getCause())) {
+      throw e;
+    }
+  }
+
+  private record Messages<T>(String topic, Encoder<T> key, Encoder<T> value)
+      implements KafkaRecordSerializationSchema<T> {
+    @Override
+    public ProducerRecord<byte[], byte[]> serialize(
+        T element, KafkaSinkContext context, Long eventTime) {
+      // Stamped with the event's time, a backfill's messages would be deleted by retention at once.
+      return new ProducerRecord<>(topic, key.encode(element), value.encode(element));
+    }
+  }
+}
