@@ -79,6 +79,33 @@
       <artifactId>RoaringBitmap</artifactId>
       <version>1.6.30</version>
     </dependency>
+    <!-- Only so that the clusters' classpaths are written first. -->
+    <dependency>
+      <groupId>io.headcount</groupId>
+      <artifactId>headcount-it-flink-current</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.headcount</groupId>
+      <artifactId>headcount-it-flink-next</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,30 @@
+package io.headcount.bench.throughput;
+
+import java.util.List;
+
+/**
+ * What one run measured.
+ *
+ * @param finished false if the run was stopped at the time cap, which {@code seconds} then is
+ * @param peakBytes the peak resident size of the process
+ * @param checkpoints the completed ones, oldest first
+ */
+record Measurement(
+    boolean finished,
+    double seconds,
+    double cpuSeconds,
+    long peakBytes,
+    Tally.Counts counts,
+    List<Checkpoint> checkpoints,
+    List<Stage> stages) {
+
+  /** The bytes that a checkpoint wrote, and the bytes of the state that it stands for. */
+  record Checkpoint(long writtenBytes, long stateBytes) {}
+
+  /** What each task of a chain of operators received. */
+  record Stage(String name, List<Long> records, List<Long> bytes) {}
+
+  long checkpointBytes() {
+    return checkpoints.stream().mapToLong(Checkpoint::writtenBytes).sum();
+  }
+}

@@ -1,0 +1,112 @@
+package io.headcount.bench.throughput;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headcount.api.Headcount;
+import io.headcount.api.Row;
+import io.headcount.bench.traffic.Encoding;
+import io.headcount.bench.traffic.Traffic;
+import io.headcount.bench.traffic.Visit;
+import io.headcount.bench.workloads.Question;
+import io.headcount.bench.workloads.Workload;
+import io.headcount.bench.workloads.Workload.Trait;
+import io.headcount.job.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Headcount as a contender: its Java API on generated input, and a job file on Kafka. */
+final class Product {
+  private Product() {}
+
+  static void attach(Run run, StreamExecutionEnvironment env) throws IOException {
+    if (run.feed() == Feed.KAFKA) {
+      Job.load(Files.writeString(run.folder().resolve("job.yaml"), jobFile(run)).toString())
+          .attachTo(env);
+      return;
+    }
+    Workload workload = run.workload();
+    Headcount<Visit> headcount =
+        workload.traffic().ids().isText()
+            ? Headcount.ofStringIds(visit -> visit.userText)
+            : Headcount.ofLongIds(visit -> visit.user);
+    for (int i = 0; i < workload.questions().size(); i++) {
+      headcount = headcount.metric(workload.questions().get(i).metric("m" + i));
+    }
+    headcount
+        .refresh(Duration.ofSeconds(workload.is(Trait.PROVISIONAL) ? 1 : 0))
+        .applyTo(VisitStreams.of(run, env), run.name())
+        .rows()
+        .sinkTo(new TallySink<>(run, Product::read));
+  }
+
+  /** The counts of the finished job. A job file's rows are read back from standard output. */
+  static Tally.Counts counts(Run run) throws IOException {
+    if (run.feed() == Feed.GENERATED) {
+      return TallySink.sum();
+    }
+    Tally tally = new Tally(Long.MAX_VALUE);
+    ObjectMapper json = new ObjectMapper();
+    try (Stream<String> lines = Files.lines(run.standardOutput())) {
+      // JVM options such as the flight recorder's print there too.
+      for (String line : (Iterable<String>) lines.filter(text -> text.startsWith("{"))::iterator) {
+        JsonNode row = json.readTree(line);
+        tally.window(
+            OffsetDateTime.parse(row.path("window_end").asText()).toInstant().toEpochMilli());
+        row.path("group").forEach(value -> tally.group(value.textValue()));
+        row.path("values").forEach(value -> tally.value(value.asLong()));
+        tally.add();
+      }
+    }
+    return tally.counts();
+  }
+
+  private static void read(Row row, Tally tally) {
+    if (row.isFinal()) {
+      tally.window(row.windowEndMillis());
+      for (int i = 0; i < row.groupValues().size(); i++) {
+        tally.group(row.groupValues().get(i));
+      }
+      for (int i = 0; i < row.values().size(); i++) {
+        tally.value(Objects.requireNonNull(row.values().get(i)).longValue());
+      }
+      tally.add();
+    }
+  }
+
+  private static String jobFile(Run run) {
+    Traffic traffic = run.workload().traffic();
+    StringBuilder text =
+        new StringBuilder(
+            """
+            name: %s
+            input:
+              kafka: {servers: "%s", topics: [%s], stop: latest}
+              id: {field: user_id, type: %s}
+              time: ts
+            """
+                .formatted(
+                    run.name(),
+                    run.servers(),
+                    run.topic(),
+                    traffic.ids().isText() ? "string" : "int64"));
+    if (traffic.encoding() == Encoding.CSV) {
+      text.append("  format: csv\n  csv: {columns: ").append(Encoding.COLUMNS).append("}\n");
+    }
+    text.append("metrics:\n");
+    List<Question> questions = run.workload().questions();
+    for (int i = 0; i < questions.size(); i++) {
+      text.append("  m").append(i).append(":\n").append(questions.get(i).yaml().indent(4));
+    }
+    if (run.workload().is(Trait.STORES)) {
+      text.append("output:\n  clickhouse: ").append(run.clickHouse());
+      text.append("\n  druid: {topic: ").append(run.name()).append("}\n");
+    }
+    return text.toString();
+  }
+}
