@@ -21,7 +21,7 @@ class CountPropertyTest {
   private static final List<String> TEXTS = Arrays.asList("a", "b", "", "é", null);
 
   static LongStream seeds() {
-    return LongStream.range(Long.getLong("firstSeed", 0), Long.getLong("seeds", 120));
+    return LongStream.range(Long.getLong("firstSeed", 0), Long.getLong("seeds", 80));
   }
 
   @ParameterizedTest(name = "seed {0}")

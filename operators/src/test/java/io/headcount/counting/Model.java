@@ -138,7 +138,7 @@ final class Model {
     if (top == null) {
       return rows;
     }
-    Comparator<Row> order = (a, b) -> 0;
+    Comparator<Row> order = Comparator.comparing(Row::metric);
     for (Top.Order by : top.order()) {
       Comparator<BigDecimal> direction =
           by.descending() ? Comparator.reverseOrder() : Comparator.naturalOrder();

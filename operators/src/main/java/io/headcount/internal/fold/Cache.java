@@ -16,6 +16,16 @@ final class Cache {
     return budget.foldPass();
   }
 
+  /** The growth of a log that is not worth compacting for a checkpoint. */
+  long snapshotSlackBytes() {
+    return Math.min(32 << 10, passBytes() / 1024);
+  }
+
+  /** The growth of a log that is not worth compacting between checkpoints. */
+  long runningSlackBytes() {
+    return Math.min(4 << 20, passBytes() / 16);
+  }
+
   void add(long bytes) {
     usedBytes += bytes;
   }

@@ -19,11 +19,6 @@ final class Track {
   private static final long NO_EVENT = Long.MIN_VALUE;
   private static final int MAX_PREVIEW_STEPS = 1024;
 
-  /** Growth that is left alone in a checkpoint, and between checkpoints. */
-  private static final long SNAPSHOT_SLACK_BYTES = 32 << 10;
-
-  private static final long RUNNING_SLACK_BYTES = 4 << 20;
-
   private final Plan plan;
   private final Slicer slicer;
   private final Slices slices;
@@ -86,8 +81,8 @@ final class Track {
       }
     } else {
       Log log = slices.agenda().add(sliceMillis, chunk);
-      if (log != null && log.bytes() > RUNNING_SLACK_BYTES) {
-        slices.compact(List.of(log), compactor, RUNNING_SLACK_BYTES);
+      if (log != null && log.bytes() > cache.runningSlackBytes()) {
+        slices.compact(List.of(log), compactor, cache.runningSlackBytes());
       }
       decoded = evaluator != null && evaluator.addToOpen(sliceMillis, chunk);
     }
@@ -114,8 +109,8 @@ final class Track {
     }
     nextMillis = Math.max(nextMillis, slicer.sliceStart(endMillis));
     if (fired) {
-      slices.compactClosed(compactor, RUNNING_SLACK_BYTES);
-      past.compact(compactor, RUNNING_SLACK_BYTES);
+      slices.compactClosed(compactor, cache.runningSlackBytes());
+      past.compact(compactor, cache.runningSlackBytes());
       keep(evaluator, evaluator == null ? 0 : evaluator.heapBytes());
     }
   }
@@ -161,9 +156,9 @@ final class Track {
 
   /** Readies the logs for a checkpoint. */
   void save() throws IOException {
-    slices.compactOpen(compactor, SNAPSHOT_SLACK_BYTES);
-    slices.compactClosed(compactor, SNAPSHOT_SLACK_BYTES);
-    past.compact(compactor, SNAPSHOT_SLACK_BYTES);
+    slices.compactOpen(compactor, cache.snapshotSlackBytes());
+    slices.compactClosed(compactor, cache.snapshotSlackBytes());
+    past.compact(compactor, cache.snapshotSlackBytes());
     progress.setNumbers(nextMillis, lastEventMillis);
   }
 
