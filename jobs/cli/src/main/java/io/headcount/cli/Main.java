@@ -3,6 +3,7 @@ package io.headcount.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headcount.cli.check.CheckCommand;
+import io.headcount.cli.ddl.DdlCommand;
 import io.headcount.cli.run.RunCommand;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -31,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       RunCommand.class,
       CheckCommand.class,
+      DdlCommand.class,
       CommandLine.HelpCommand.class,
     },
     footer = {"%nExample:", "  headcount run docs/examples/shop.yaml"})

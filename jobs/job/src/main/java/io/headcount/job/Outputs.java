@@ -3,10 +3,14 @@ package io.headcount.job;
 import io.headcount.api.Counts;
 import io.headcount.api.Metric;
 import io.headcount.job.clickhouse.ClickHouseOutput;
+import io.headcount.job.druid.DruidOutput;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Event;
 import io.headcount.job.input.InputSpec;
+import io.headcount.job.kafka.KafkaCluster;
+import io.headcount.job.kafka.KafkaTopic;
 import io.headcount.job.rejects.RejectsOutput;
+import io.headcount.job.rows.KafkaRows;
 import io.headcount.job.rows.PrintedRows;
 import java.time.Duration;
 import java.util.List;
@@ -19,24 +23,38 @@ import org.jspecify.annotations.Nullable;
  * @param refresh zero for no provisional rows
  */
 public record Outputs(
-    Duration refresh, @Nullable RejectsOutput rejects, @Nullable ClickHouseOutput clickhouse) {
+    @Nullable KafkaTopic kafka,
+    Duration refresh,
+    @Nullable RejectsOutput rejects,
+    @Nullable ClickHouseOutput clickhouse,
+    @Nullable DruidOutput druid) {
 
-  static final Outputs NONE = new Outputs(Duration.ZERO, null, null);
+  static final Outputs NONE = new Outputs(null, Duration.ZERO, null, null, null);
   private static final Duration LEAST_REFRESH = Duration.ofMillis(10);
 
   static Outputs parse(Section output, String job, InputSpec input, List<Metric<Event>> metrics) {
     output.allowKeys("kafka", "refresh", "rejects", "clickhouse", "druid", "archive");
     String idType = input.id().type().label();
+    KafkaCluster cluster = null;
     return new Outputs(
+        optional(output, "kafka", s -> KafkaTopic.parse(s, cluster)),
         refreshOf(output.get("refresh")),
         optional(output, "rejects", s -> RejectsOutput.parse(s)),
-        optional(output, "clickhouse", s -> ClickHouseOutput.parse(s, job, idType, metrics)));
+        optional(output, "clickhouse", s -> ClickHouseOutput.parse(s, job, idType, metrics)),
+        optional(output, "druid", s -> DruidOutput.parse(s, job, cluster, metrics)));
   }
 
   void attachTo(Counts<Event> counts, String job) {
-    counts.rows().sinkTo(new PrintedRows()).name("rows").uid(job + "-rows-printed");
+    if (kafka == null) {
+      counts.rows().sinkTo(new PrintedRows()).name("rows").uid(job + "-rows-printed");
+    } else {
+      KafkaRows.write(counts.rows(), kafka, job);
+    }
     if (clickhouse != null) {
       clickhouse.attachTo(counts);
+    }
+    if (druid != null) {
+      druid.attachTo(counts);
     }
   }
 
