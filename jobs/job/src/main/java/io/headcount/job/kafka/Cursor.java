@@ -1,0 +1,121 @@
+package io.headcount.job.kafka;
+
+import io.headcount.api.StringIdReader;
+import io.headcount.job.input.Decoder;
+import io.headcount.job.input.Event;
+import io.headcount.job.input.Origin;
+import io.headcount.job.input.ids.Ids;
+import io.headcount.job.kafka.time.PartitionClock;
+import io.headcount.job.kafka.time.Progress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.ObjLongConsumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** A reader's place in one partition, in offsets and in time. */
+final class Cursor implements StringIdReader.Ids {
+  private final TopicPartition partition;
+  private final Origin origin;
+  private final long stop;
+  private final PartitionClock clock;
+  private long offset;
+  private OptionalLong lag = OptionalLong.empty();
+  private long stringHash;
+
+  Cursor(Split split, Duration lateness, Duration patience) {
+    partition = split.partition();
+    origin = Origin.ofPartition(partition.topic(), partition.partition());
+    offset = split.offset();
+    stop = split.stop();
+    clock =
+        new PartitionClock(
+            lateness,
+            patience,
+            split.agreedMillis(),
+            split.newestMillis(),
+            System.currentTimeMillis());
+  }
+
+  /** Decodes the records before the stop, in place in the fetch's buffer, and hands them on. */
+  void emit(
+      List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
+      Decoder decoder,
+      ObjLongConsumer<Event> out) {
+    long nowMillis = System.currentTimeMillis();
+    for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+      if (record.offset() >= stop) {
+        return;
+      }
+      ByteBuffer value = record.value();
+      Event event =
+          decoder.decode(
+              value == null ? null : value.array(),
+              value == null ? 0 : value.arrayOffset() + value.position(),
+              value == null ? 0 : value.remaining(),
+              record.timestamp(),
+              origin,
+              record.offset());
+      if (!event.isRejected()) {
+        clock.observe(voter(event.ids()), event.timeMillis(), nowMillis);
+      }
+      out.accept(event, event.timeMillis());
+    }
+  }
+
+  void moveTo(long next) {
+    offset = Math.min(next, stop);
+  }
+
+  /** Takes the consumer's latest idea of the records left to read, if it has one. */
+  Progress tick(OptionalLong lag) {
+    this.lag = lag;
+    clock.tick(System.currentTimeMillis(), isCaughtUp());
+    return new Progress(offset, isFinished(), clock.agreed(), clock.trusted());
+  }
+
+  Split snapshot(long watermark) {
+    return new Split(partition, offset, stop, clock.agreed(), clock.newest(), watermark);
+  }
+
+  TopicPartition partition() {
+    return partition;
+  }
+
+  long trustedMillis() {
+    return clock.trusted();
+  }
+
+  long knownLag() {
+    return lag.orElse(0);
+  }
+
+  boolean isCaughtUp() {
+    return lag.orElse(1) <= 0;
+  }
+
+  boolean isFinished() {
+    return offset >= stop;
+  }
+
+  /** Events that have no id, or a whole bitmap of them, could all be one device's. */
+  private long voter(Ids ids) {
+    if (ids.integerCount() > 0) {
+      return ids.integer(0);
+    }
+    stringHash = 0;
+    ids.sendStringsTo(this);
+    return stringHash;
+  }
+
+  @Override
+  public void add(byte[] utf8, int from, int length) {
+    long hash = 0;
+    for (int i = from; i < from + length; i++) {
+      hash = 31 * hash + utf8[i];
+    }
+    stringHash = hash;
+  }
+}

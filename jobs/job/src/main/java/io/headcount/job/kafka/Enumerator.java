@@ -1,0 +1,185 @@
+package io.headcount.job.kafka;
+
+import io.headcount.job.kafka.time.JobClock;
+import io.headcount.job.kafka.time.Progress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds partitions, deals them out to the readers, and answers their reports with the watermark.
+ */
+final class Enumerator implements SplitEnumerator<Split, Discovered> {
+  private static final Logger LOG = LoggerFactory.getLogger(Enumerator.class);
+  private static final long SURVEY_MILLIS = 1_000;
+
+  private final SplitEnumeratorContext<Split> context;
+  private final KafkaInput input;
+  private final Duration lateness;
+  private final boolean wasBounded;
+  private final Admin admin;
+  private final List<TopicPartition> partitions = new ArrayList<>();
+  private final List<Split> unassigned = new ArrayList<>();
+
+  /** The partitions as the surveying thread knows them, which may be sooner. */
+  private final Set<TopicPartition> surveyed = ConcurrentHashMap.newKeySet();
+
+  private volatile Attempt attempt;
+  private boolean hasSurveyed;
+  private boolean finished;
+  private String complaint = "";
+
+  /** What the readers have said since they last started. */
+  private record Attempt(
+      JobClock clock, Set<Integer> reporters, Map<TopicPartition, Progress> progress) {}
+
+  private record Findings(
+      Attempt attempt,
+      Map<TopicPartition, Progress> progress,
+      Map<TopicPartition, Long> endOffsets,
+      List<Split> newSplits,
+      String complaint) {}
+
+  Enumerator(
+      SplitEnumeratorContext<Split> context,
+      KafkaInput input,
+      Duration lateness,
+      Discovered state) {
+    this.context = context;
+    this.input = input;
+    this.lateness = lateness;
+    wasBounded = state.bounded();
+    finished = state.finished();
+    state.partitions().stream().filter(this::isWanted).forEach(partitions::add);
+    state.unassigned().stream().filter(s -> isWanted(s.partition())).forEach(unassigned::add);
+    surveyed.addAll(partitions);
+    attempt = newAttempt();
+    admin = input.cluster().admin();
+  }
+
+  @Override
+  public void start() {
+    if (wasBounded != input.isBounded()) {
+      throw new SuppressRestartsException(
+          new IllegalStateException(
+              "input.kafka.stop differs from the saved job's; put it back, or start afresh"));
+    }
+    context.callAsync(this::survey, this::apply, 0, SURVEY_MILLIS);
+  }
+
+  @Override
+  public void addReader(int subtask) {
+    // When a task fails Flink rewinds all the readers, but not the enumerator. Its watermark would
+    // make the replayed events late.
+    attempt = newAttempt();
+    assign();
+  }
+
+  @Override
+  public void addSplitsBack(List<Split> splits, int subtask) {
+    unassigned.addAll(splits);
+  }
+
+  @Override
+  public void handleSplitRequest(int subtask, @Nullable String host) {
+    throw new UnsupportedOperationException("readers are given their partitions unasked");
+  }
+
+  @Override
+  public void handleSourceEvent(int subtask, SourceEvent event) {
+    Report report = (Report) event;
+    Attempt current = attempt;
+    current.reporters.add(subtask);
+    current.progress.putAll(report.progress());
+    current.clock.restore(report.watermark());
+    if (hasSurveyed) {
+      current.clock.advance(partitions, current.progress);
+      finished |=
+          partitions.stream().map(current.progress::get).allMatch(p -> p != null && p.finished());
+    }
+    boolean ready = finished || current.reporters.size() == context.currentParallelism();
+    context.sendEventToSourceReader(
+        subtask,
+        new Report.Answer(ready, current.clock.watermark(), finished && unassigned.isEmpty()));
+  }
+
+  @Override
+  public Discovered snapshotState(long checkpointId) {
+    return new Discovered(wasBounded, finished, List.copyOf(partitions), List.copyOf(unassigned));
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  /** Runs in a thread of its own, since it waits for the brokers. */
+  private Findings survey() throws InterruptedException {
+    Attempt current = attempt;
+    Map<TopicPartition, Progress> progress = Map.copyOf(current.progress);
+    if (input.isBounded() && !surveyed.isEmpty()) {
+      return new Findings(current, progress, Map.of(), List.of(), "");
+    }
+    try {
+      Survey survey = new Survey(input, admin);
+      Map<TopicPartition, Long> ends = survey.endOffsets(surveyed);
+      List<Split> splits = survey.newSplits(surveyed);
+      splits.forEach(split -> surveyed.add(split.partition()));
+      return new Findings(current, progress, ends, splits, "");
+    } catch (ExecutionException e) {
+      String why = input.cluster().explain(input.purpose(), e);
+      return new Findings(current, progress, Map.of(), List.of(), why);
+    }
+  }
+
+  private void apply(Findings findings, @Nullable Throwable failure) {
+    if (failure != null) {
+      throw new IllegalStateException(input.cluster().explain(input.purpose(), failure), failure);
+    }
+    if (!findings.complaint.equals(complaint)) {
+      complaint = findings.complaint;
+      LOG.warn(complaint.isEmpty() ? "Kafka answers again" : complaint + "; still trying");
+    }
+    hasSurveyed |= complaint.isEmpty();
+    findings.newSplits.forEach(split -> partitions.add(split.partition()));
+    unassigned.addAll(findings.newSplits);
+    assign();
+    findings.attempt.clock.advance(
+        partitions, findings.progress, findings.endOffsets, System.nanoTime() / 1_000_000);
+  }
+
+  private void assign() {
+    unassigned.removeIf(
+        split -> {
+          int owner = partitions.indexOf(split.partition()) % context.currentParallelism();
+          boolean present = context.registeredReaders().containsKey(owner);
+          if (present) {
+            context.assignSplit(split, owner);
+          }
+          return present;
+        });
+  }
+
+  private boolean isWanted(TopicPartition partition) {
+    return input.topics().contains(partition.topic());
+  }
+
+  private Attempt newAttempt() {
+    return new Attempt(
+        new JobClock(lateness, input.patience()), new HashSet<>(), new ConcurrentHashMap<>());
+  }
+}
