@@ -34,7 +34,7 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
-    <!-- Only so that the clusters' classpaths are written first. -->
+    <!-- Only so that what the tests start is built first. -->
     <dependency>
       <groupId>io.headcount</groupId>
       <artifactId>headcount-it-flink-current</artifactId>
@@ -51,6 +51,32 @@
     <dependency>
       <groupId>io.headcount</groupId>
       <artifactId>headcount-it-flink-next</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.headcount</groupId>
+      <artifactId>headcount-druid-extension</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.headcount</groupId>
+      <artifactId>headcount-it-druid-server</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
