@@ -94,7 +94,11 @@ public final class Event {
 
   /** The field as SQL casts text to a boolean, or null if it is no truth value. */
   public @Nullable Boolean bool(int slot) {
-    String text = text(slot);
+    return boolOf(text(slot));
+  }
+
+  /** The rule of {@link #bool}, for any text. */
+  public static @Nullable Boolean boolOf(@Nullable String text) {
     return switch (text == null ? "" : text.strip().toLowerCase(Locale.ROOT)) {
       case "true", "t", "yes", "y", "1" -> true;
       case "false", "f", "no", "n", "0" -> false;

@@ -1,5 +1,7 @@
 package io.headcount.job.input;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headcount.api.Headcount;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.files.FileInput;
@@ -7,6 +9,8 @@ import io.headcount.job.input.ids.IdSpec;
 import io.headcount.job.input.ids.IdType;
 import io.headcount.job.input.number.DecimalMark;
 import io.headcount.job.input.time.TimeSpec;
+import io.headcount.job.kafka.KafkaCluster;
+import io.headcount.job.kafka.KafkaInput;
 import io.headcount.job.rejects.Account;
 import io.headcount.job.rejects.MaxRejected;
 import java.io.Serializable;
@@ -15,6 +19,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The job file's {@code input} section. Parsing opens no file and calls no broker.
@@ -23,6 +28,7 @@ import java.util.function.Consumer;
  */
 public record InputSpec(
     List<String> files,
+    @Nullable KafkaInput kafka,
     Format format,
     IdSpec id,
     TimeSpec time,
@@ -37,7 +43,9 @@ public record InputSpec(
         .allowKeys(
             "kafka", "files", "format", "csv", "id", "time", "decimal", "lateness", "max_rejected");
     List<String> files = input.get("files").list().stream().map(Section::path).toList();
-    if (files.isEmpty()) {
+    KafkaInput kafka =
+        input.has("kafka") ? KafkaInput.parse(input.get("kafka"), jobName, zone) : null;
+    if (files.isEmpty() && kafka == null) {
       throw input.error("expected 'kafka', 'files' or both");
     }
     if (!files.isEmpty() && !input.has("time")) {
@@ -45,8 +53,15 @@ public record InputSpec(
           .get("time")
           .error("a value is required, since a file's records have no timestamp");
     }
+    if (!files.isEmpty() && kafka != null && kafka.startMillis() == null) {
+      throw input
+          .get("kafka")
+          .get("start")
+          .error("beside files this must be a time: they supply the events before it");
+    }
     return new InputSpec(
         files,
+        kafka == null || files.isEmpty() ? kafka : kafka.afterFiles(),
         Format.parse(input),
         IdSpec.parse(input.get("id")),
         TimeSpec.parse(input.get("time"), zone),
@@ -61,11 +76,16 @@ public record InputSpec(
       throw new IllegalArgumentException(
           "a file's records have no Kafka timestamp; set input.time to the field that holds the time");
     }
-    return new InputSpec(List.of(location), format, id, time, mark, lateness, maxRejected);
+    return new InputSpec(List.of(location), null, format, id, time, mark, lateness, maxRejected);
+  }
+
+  /** The cluster that is read, which output topics use unless they name their own. */
+  public @Nullable KafkaCluster cluster() {
+    return kafka == null ? null : kafka.cluster();
   }
 
   public boolean isBounded() {
-    return true;
+    return kafka == null || kafka.isBounded();
   }
 
   /** The start of a count over this input's kind of ids. */
@@ -91,6 +111,9 @@ public record InputSpec(
     if (!files.isEmpty()) {
       fileInput(decoding).sample(most, each);
     }
+    if (kafka != null) {
+      kafka.sample(messageDecoders(decoding), most, each);
+    }
   }
 
   /** Decoders of Kafka messages for the metrics' fields, to which it adds the id and the time. */
@@ -104,16 +127,17 @@ public record InputSpec(
 
   /** Beside Kafka an empty folder is allowed, so that history may go once it has been read. */
   FileInput fileInput(Decoding decoding) {
-    long until = Long.MAX_VALUE;
+    long until = kafka == null ? Long.MAX_VALUE : requireNonNull(kafka.startMillis());
     FileInput input = new FileInput(files, format, decoding.between(Long.MIN_VALUE, until));
-    if (input.isEmpty()) {
+    if (input.isEmpty() && kafka == null) {
       throw new IllegalArgumentException("there are no files in " + String.join(", ", files));
     }
     return input;
   }
 
   Decoder.Factory messageDecoders(Decoding decoding) {
-    long from = Long.MIN_VALUE;
+    long from =
+        kafka == null || files.isEmpty() ? Long.MIN_VALUE : requireNonNull(kafka.startMillis());
     return format.ofMessages(decoding.between(from, Long.MAX_VALUE));
   }
 }

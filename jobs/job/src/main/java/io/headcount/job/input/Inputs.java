@@ -1,9 +1,11 @@
 package io.headcount.job.input;
 
+import io.headcount.job.kafka.KafkaInput;
 import io.headcount.job.rejects.Accounting;
 import io.headcount.job.rejects.RejectsOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.connector.base.source.hybrid.HybridSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,7 @@ public final class Inputs {
       @Nullable RejectsOutput rejects) {
     Decoding decoding = spec.decoding(fields);
     // The three keep different state, so none may restore another's.
-    String name = "files";
+    String name = spec.kafka() == null ? "files" : spec.files().isEmpty() ? "kafka" : "files-kafka";
     DataStream<Event> read =
         env.fromSource(
                 source(spec, decoding), WatermarkStrategy.noWatermarks(), name, EventType.INSTANCE)
@@ -34,6 +36,14 @@ public final class Inputs {
   }
 
   private static Source<Event, ?, ?> source(InputSpec spec, Decoding decoding) {
-    return spec.fileInput(decoding).source();
+    KafkaInput kafka = spec.kafka();
+    if (kafka == null) {
+      return spec.fileInput(decoding).source();
+    }
+    kafka.check();
+    Source<Event, ?, ?> live = kafka.source(spec.messageDecoders(decoding), spec.lateness());
+    return spec.files().isEmpty()
+        ? live
+        : HybridSource.builder(spec.fileInput(decoding).source()).addSource(live).build();
   }
 }

@@ -28,10 +28,10 @@ final class TextCache {
       return Bytes.text(bytes, from, to);
     }
     long head = Bytes.word(bytes, from, Math.min(length, 8));
-    long rest = length > 8 ? Bytes.word(bytes, to - 8) : 0;
-    for (int at = from + 8; at < to - 8; at += 8) {
-      rest = Long.rotateLeft(rest * MIX, 29) + Bytes.word(bytes, at);
-    }
+    long rest =
+        length <= SHORT_BYTES
+            ? Bytes.word(bytes, from + 8, Math.max(length - 8, 0))
+            : mix(bytes, from + 8, to);
     long hash = (head + Long.rotateLeft(rest * MIX, 29)) * MIX;
     int index = (int) ((hash ^ hash >>> 32) * MIX >>> (64 - BITS));
     Entry entry = entries[index];
@@ -44,6 +44,14 @@ final class TextCache {
     }
     // An irregular choice, so that two values which alternate do not evict each other for ever.
     return entries[index ^ (int) (++misses * MIX >>> 63)].fill(head, rest, bytes, from, length);
+  }
+
+  private static long mix(byte[] bytes, int from, int to) {
+    long mix = Bytes.word(bytes, to - 8);
+    for (int at = from; at < to - 8; at += 8) {
+      mix = Long.rotateLeft(mix * MIX, 29) + Bytes.word(bytes, at);
+    }
+    return mix;
   }
 
   /** The two words and the length are the whole of a short value; a longer one keeps a copy. */

@@ -1,6 +1,10 @@
 package io.headcount.job.rejects;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headcount.job.file.Section;
+import io.headcount.job.kafka.KafkaCluster;
+import io.headcount.job.kafka.KafkaTopic;
 import java.io.Serializable;
 import org.apache.flink.api.common.serialization.SimpleStringEncoder;
 import org.apache.flink.connector.file.sink.FileSink;
@@ -9,6 +13,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
 import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.BasePathBucketAssigner;
 import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
+import org.jspecify.annotations.Nullable;
 
 /** The job file's {@code output.rejects}: where each rejected or late record goes, as JSON. */
 public sealed interface RejectsOutput extends Serializable {
@@ -17,7 +22,24 @@ public sealed interface RejectsOutput extends Serializable {
     return new ToFiles(rejects.allowKeys("files").get("files").path());
   }
 
+  /** A topic takes what it leaves unsaid from {@code input}, the cluster that the job reads. */
+  static RejectsOutput parse(Section rejects, String jobName, @Nullable KafkaCluster input) {
+    if (rejects.has("files")) {
+      return new ToFiles(rejects.allowKeys("files").get("files").path());
+    }
+    return new ToTopic(KafkaTopic.parse(rejects, input, "files"), jobName);
+  }
+
   void write(DataStream<String> lines);
+
+  /** Messages without a key, in a topic that is created if missing. */
+  record ToTopic(KafkaTopic topic, String jobName) implements RejectsOutput {
+    @Override
+    public void write(DataStream<String> lines) {
+      topic.createIfMissing(false);
+      topic.write(lines, jobName, "rejects-topic", line -> null, line -> line.getBytes(UTF_8));
+    }
+  }
 
   /** Files in a folder, each of which appears with the checkpoint that covers it. */
   record ToFiles(String folder) implements RejectsOutput {

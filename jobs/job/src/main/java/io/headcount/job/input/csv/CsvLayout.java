@@ -66,7 +66,7 @@ public final class CsvLayout {
               && Arrays.equals(header, 0, header.length, bytes, start, to))) {
         return false;
       }
-      return line > headerLine || (line < headerLine && hasEveryField(bytes, start, to));
+      return line > headerLine || (line < headerLine && looksLikeARow(bytes, start, to));
     }
 
     private boolean isEmpty(byte[] bytes, int from, int to) {
@@ -81,12 +81,14 @@ public final class CsvLayout {
       return true;
     }
 
-    private boolean hasEveryField(byte[] bytes, int from, int to) {
+    /** A title fills a cell or two; a row may be above the header because the file was sorted. */
+    private boolean looksLikeARow(byte[] bytes, int from, int to) {
       if (row.split(bytes, from, to) < 0 || row.cells() != columns.size()) {
         return false;
       }
       String[] cells = row.texts(bytes);
-      return Arrays.stream(columnOfSlot).noneMatch(column -> cells[column].isEmpty());
+      return Arrays.stream(cells).filter(cell -> !cell.isEmpty()).count() > 2
+          || Arrays.stream(columnOfSlot).noneMatch(column -> cells[column].isEmpty());
     }
   }
 }

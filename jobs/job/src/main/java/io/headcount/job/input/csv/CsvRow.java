@@ -79,8 +79,8 @@ final class CsvRow {
       if (end < 0) {
         return OPEN_QUOTE;
       }
-      int last = cellEnd(bytes, end, to);
-      if (quoted && Bytes.trimStart(bytes, end, last) != last) {
+      int last = end < to && bytes[end] == dialect.separator() ? end : cellEnd(bytes, end, to);
+      if (quoted && end < last && Bytes.trimStart(bytes, end, last) != last) {
         return TEXT_AFTER_QUOTE;
       }
       if (cells < mostCells) {
@@ -117,8 +117,11 @@ final class CsvRow {
   }
 
   private int afterPadding(byte[] bytes, int from, int to) {
+    if (!dialect.padded()) {
+      return from;
+    }
     int at = from;
-    while (dialect.padded() && at < to && bytes[at] == ' ') {
+    while (at < to && bytes[at] == ' ') {
       at++;
     }
     return at;

@@ -22,15 +22,19 @@ final class JsonTokens {
 
   /** The first quote, backslash, control character or non-ASCII byte, or {@code to}. */
   static int afterPlainText(byte[] bytes, int from, int to) {
+    // The zeros past the end of the array are control characters.
+    int run =
+        Bytes.first(
+            special(Bytes.paddedWord(bytes, from)), special(Bytes.paddedWord(bytes, from + 8)));
+    return run < 16 ? Math.min(from + run, to) : afterLongText(bytes, from + run, to);
+  }
+
+  private static int afterLongText(byte[] bytes, int from, int to) {
     int at = from;
-    for (; at <= to - 8; at += 8) {
-      long special = special(Bytes.word(bytes, at));
-      if (special != 0) {
-        return at + Bytes.first(special);
-      }
+    while (at < to && special(Bytes.paddedWord(bytes, at)) == 0) {
+      at += 8;
     }
-    // The zeros that pad the word are control characters.
-    return at + Bytes.first(special(Bytes.word(bytes, at, to - at)));
+    return Math.min(at + Bytes.first(special(Bytes.paddedWord(bytes, at))), to);
   }
 
   /** A borrow spoils only the bytes after a true match, so the mask's first byte is right. */

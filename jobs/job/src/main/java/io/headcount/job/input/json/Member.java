@@ -22,10 +22,9 @@ final class Member {
   private final boolean mayRepeat;
   private @Nullable PathNode parent;
   private long head;
-  private long headMask;
+  private long mask;
   private int tailAt;
   private long tail;
-  private long tailMask;
   private final long[] middle = new long[LONGEST_BYTES / 8 - 2];
 
   Member(boolean mayRepeat) {
@@ -34,15 +33,15 @@ final class Member {
 
   /** Whether those bytes stand at {@code from}, in an object at the same place. */
   boolean repeats(PathNode parent, byte[] bytes, int from, int to) {
-    if (this.parent != parent || length >= to - from) {
-      return false;
-    }
-    if (from > bytes.length - 8) {
-      return Bytes.word(bytes, from, length) == head;
-    }
-    long differences =
-        ((Bytes.word(bytes, from) & headMask) ^ head)
-            | ((Bytes.word(bytes, from + tailAt) & tailMask) ^ tail);
+    return this.parent == parent
+        && length < to - from
+        && (Bytes.paddedWord(bytes, from) & mask) == head
+        && (Bytes.paddedWord(bytes, from + tailAt) & mask) == tail
+        && (tailAt <= 8 || middleRepeats(bytes, from));
+  }
+
+  private boolean middleRepeats(byte[] bytes, int from) {
+    long differences = 0;
     for (int at = 8; at < tailAt; at += 8) {
       differences |= Bytes.word(bytes, from + at) ^ middle[(at >> 3) - 1];
     }
@@ -57,11 +56,10 @@ final class Member {
       return;
     }
     this.parent = parent;
-    headMask = Bytes.lowBytes(Math.min(length, 8));
+    mask = Bytes.lowBytes(Math.min(length, 8));
     head = Bytes.word(bytes, from, Math.min(length, 8));
     tailAt = Math.max(length - 8, 0);
-    tailMask = tailAt == 0 ? 0 : -1;
-    tail = tailAt == 0 ? 0 : Bytes.word(bytes, from + tailAt);
+    tail = tailAt == 0 ? head : Bytes.word(bytes, from + tailAt);
     for (int at = 8; at < tailAt; at += 8) {
       middle[(at >> 3) - 1] = Bytes.word(bytes, from + at);
     }

@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /**
  * Scans of {@code [from, to)} ranges of UTF-8 bytes, eight at a time. A word holds its first byte
  * lowest; a mask has the top bit set in each byte that matched.
+ *
+ * <p>The usual short case is handled ahead of each loop: a compiled loop takes longer to set up
+ * than a few bytes take to read.
  */
 public final class Bytes {
   public static final long ONES = 0x0101010101010101L;
@@ -27,17 +31,18 @@ public final class Bytes {
 
   /** The {@code count} bytes from {@code at}, at most eight, padded with zeros. */
   public static long word(byte[] bytes, int at, int count) {
-    if (at <= bytes.length - 8) {
-      return word(bytes, at) & lowBytes(count);
-    }
-    if (bytes.length >= 8) {
-      return word(bytes, bytes.length - 8) >>> 8 * (at + 8 - bytes.length) & lowBytes(count);
-    }
-    long word = 0;
-    for (int i = count - 1; i >= 0; i--) {
-      word = word << 8 | (bytes[at + i] & 0xff);
-    }
-    return word;
+    return paddedWord(bytes, at) & lowBytes(count);
+  }
+
+  /** The eight bytes from {@code at}, with zeros for those past the end of the array. */
+  public static long paddedWord(byte[] bytes, int at) {
+    return at <= bytes.length - 8 ? word(bytes, at) : lastBytes(bytes, at);
+  }
+
+  private static long lastBytes(byte[] bytes, int at) {
+    byte[] whole = bytes.length < 8 ? Arrays.copyOf(bytes, 8) : bytes;
+    int missing = Math.min(at + 8 - whole.length, 8);
+    return word(whole, whole.length - 8) >>> 4 * missing >>> 4 * missing;
   }
 
   /** All bits of a word's first {@code count} bytes, from 0 to 8. */
@@ -61,19 +66,24 @@ public final class Bytes {
     return Long.numberOfTrailingZeros(mask) >>> 3;
   }
 
+  /** The same over the masks of two words in a row, without a branch; 16 if both are empty. */
+  public static int first(long mask, long nextMask) {
+    int first = first(mask);
+    return first + (first(nextMask) & -(first >>> 3));
+  }
+
   /** The first index of an ASCII {@code value}, or {@code to}. */
   public static int indexOf(byte[] bytes, int from, int to, int value) {
     int at = from;
-    for (; at <= to - 8; at += 8) {
-      long mask = matches(word(bytes, at), value);
-      if (mask != 0) {
-        return at + first(mask);
+    do {
+      long mask = matches(paddedWord(bytes, at), value);
+      long nextMask = matches(paddedWord(bytes, at + 8), value);
+      if ((mask | nextMask) != 0) {
+        return Math.min(at + first(mask, nextMask), to);
       }
-    }
-    while (at < to && bytes[at] != value) {
-      at++;
-    }
-    return at;
+      at += 16;
+    } while (at < to);
+    return to;
   }
 
   /** How often an ASCII {@code value} occurs. */
@@ -88,39 +98,46 @@ public final class Bytes {
 
   /** The first index that holds no digit, or {@code to}. */
   public static int afterDigits(byte[] bytes, int from, int to) {
-    int at = from;
-    for (; at <= to - 8; at += 8) {
-      long others = nonDigits(word(bytes, at));
-      if (others != 0) {
-        return at + first(others);
-      }
+    int run = first(nonDigits(paddedWord(bytes, from)), nonDigits(paddedWord(bytes, from + 8)));
+    return run < 16 ? Math.min(from + run, to) : afterManyDigits(bytes, from + run, to);
+  }
+
+  private static int afterManyDigits(byte[] bytes, int from, int to) {
+    int at = Math.min(from, to);
+    while (at < to && isDigit(bytes[at])) {
+      at++;
     }
-    return at + first(nonDigits(word(bytes, at, to - at)));
+    return at;
   }
 
   /** The value of 1 to 18 decimal digits, or -1 if the range holds anything else. */
   public static long digits(byte[] bytes, int from, int to) {
     int length = to - from;
-    if (length < 1 || length > 18) {
-      return -1;
+    if (length <= 8) {
+      return length < 1 ? -1 : eightDigits(zeroFilled(bytes, from, length));
     }
-    int head = ((length - 1) & 7) + 1;
-    long word = word(bytes, from, head) << 8 * (8 - head) | (ONES * '0' & lowBytes(8 - head));
-    long others = nonDigits(word);
-    long value = eightDigits(word);
-    for (int at = from + head; at < to; at += 8) {
-      word = word(bytes, at);
-      others |= nonDigits(word);
-      value = value * 100_000_000 + eightDigits(word);
-    }
-    return others == 0 ? value : -1;
+    long high =
+        length <= 16
+            ? eightDigits(zeroFilled(bytes, from, length - 8))
+            : manyDigits(bytes, from, to - 8);
+    long low = eightDigits(word(bytes, to - 8));
+    return (high | low) < 0 ? -1 : high * 100_000_000 + low;
   }
 
-  /** Adds neighbouring digits into pairs, pairs into fours, and the two fours. */
+  private static long manyDigits(byte[] bytes, int from, int to) {
+    return to - from > 10 ? -1 : digits(bytes, from, to);
+  }
+
+  /** One to eight bytes at the end of a word that starts with zero digits. */
+  private static long zeroFilled(byte[] bytes, int from, int count) {
+    return paddedWord(bytes, from) << 8 * (8 - count) | ONES * '0' >>> 4 * count >>> 4 * count;
+  }
+
+  /** Adds neighbouring digits into pairs, pairs into fours, and the two fours; -1 if not digits. */
   private static long eightDigits(long word) {
     long pairs = (word & ONES * 0x0f) * (1 + (10 << 8)) >>> 8;
     long fours = (pairs & 0x00ff00ff00ff00ffL) * (1 + (100 << 16)) >>> 16;
-    return (fours & 0x0000ffff0000ffffL) * (1 + (10_000L << 32)) >>> 32;
+    return nonDigits(word) != 0 ? -1 : (fours & 0x0000ffff0000ffffL) * (1 + (10_000L << 32)) >>> 32;
   }
 
   public static boolean isDigit(int value) {
@@ -134,6 +151,9 @@ public final class Bytes {
 
   /** The start of the range without its leading white space. */
   public static int trimStart(byte[] bytes, int from, int to) {
+    if (from < to && bytes[from] > ' ') {
+      return from;
+    }
     int at = from;
     while (at < to && isSpace(bytes[at])) {
       at++;
@@ -143,6 +163,9 @@ public final class Bytes {
 
   /** The end of the range without its trailing white space. */
   public static int trimEnd(byte[] bytes, int from, int to) {
+    if (from < to && bytes[to - 1] > ' ') {
+      return to;
+    }
     int at = to;
     while (at > from && isSpace(bytes[at - 1])) {
       at--;
@@ -187,6 +210,9 @@ public final class Bytes {
 
   public static boolean isUtf8(byte[] bytes, int from, int to) {
     int at = from;
+    while (at < to && (word(bytes, at, Math.min(8, to - at)) & TOPS) == 0) {
+      at += 8;
+    }
     while (at >= 0 && at < to) {
       at = bytes[at] >= 0 ? at + 1 : afterSequence(bytes, at, to);
     }

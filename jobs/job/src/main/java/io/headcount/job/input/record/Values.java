@@ -23,13 +23,15 @@ public final class Values {
   public static final int OBJECT = 5;
 
   private static final int COPIED = 8;
+  private static final int LAST_STAMP = 1 << 16;
 
-  /** For each slot its kind, start and end. */
+  /** For each slot its kind plus the stamp of the record that set it, its start and its end. */
   private final int[] spans;
 
   private byte[] record = {};
   private byte[] copies = new byte[256];
   private int copiedBytes;
+  private int stamp;
 
   public Values(int slots) {
     spans = new int[3 * slots];
@@ -42,14 +44,16 @@ public final class Values {
       this.record = record;
     }
     copiedBytes = 0;
-    for (int i = 0; i < spans.length; i += 3) {
-      spans[i] = MISSING;
+    stamp += 2 * COPIED;
+    if (stamp == LAST_STAMP) {
+      Arrays.fill(spans, 0);
+      stamp = 0;
     }
   }
 
   /** Points a slot at a range of the record. */
   public void set(int slot, int kind, int start, int end) {
-    spans[3 * slot] = kind;
+    spans[3 * slot] = stamp + kind;
     spans[3 * slot + 1] = start;
     spans[3 * slot + 2] = end;
   }
@@ -71,12 +75,12 @@ public final class Values {
   }
 
   public int kind(int slot) {
-    return spans[3 * slot] & ~COPIED;
+    return Math.max(spans[3 * slot] - stamp, MISSING) & ~COPIED;
   }
 
   /** Whether the field is null or missing; if so it has no range. */
   public boolean isNull(int slot) {
-    return spans[3 * slot] <= NULL;
+    return spans[3 * slot] - stamp <= NULL;
   }
 
   public byte[] record() {
@@ -85,7 +89,7 @@ public final class Values {
 
   /** The array that holds the slot's range. */
   public byte[] bytes(int slot) {
-    return spans[3 * slot] < COPIED ? record : copies;
+    return spans[3 * slot] - stamp < COPIED ? record : copies;
   }
 
   public int start(int slot) {
