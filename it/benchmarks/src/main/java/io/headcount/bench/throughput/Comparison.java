@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "it/bench",
     description = "Runs Headcount beside its peers, each run in a fresh JVM.",
-    footerHeading = "%nOther commands: archive, chaos, latency, startup.%n%nSuites:%n")
+    footerHeading = "%nOther commands: archive, chaos, decode, latency, startup.%n%nSuites:%n")
 public final class Comparison implements Callable<Integer> {
   private static final double HOUR_SECONDS = 3600;
 
