@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -12,6 +13,7 @@ import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
@@ -19,17 +21,41 @@ import org.apache.kafka.server.common.MetadataVersion;
 final class EmbeddedKafka implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
 
+  private final Path dir;
   private final String servers;
   private final KafkaRaftServer server;
 
-  /** Starts the broker, with its data in a folder that the caller deletes. */
-  EmbeddedKafka(Path dir) throws Exception {
+  /** Starts the broker on a temporary folder, which closing deletes. */
+  EmbeddedKafka() throws Exception {
     String controller;
     try (ServerSocket first = freePort();
         ServerSocket second = freePort()) {
       servers = HOST + ":" + first.getLocalPort();
       controller = HOST + ":" + second.getLocalPort();
     }
+    dir = Files.createTempDirectory("headcount-kafka");
+    try {
+      format();
+      server = new KafkaRaftServer(KafkaConfig.fromProps(settings(controller), false), Time.SYSTEM);
+      server.startup();
+    } catch (Exception e) {
+      Utils.delete(dir.toFile());
+      throw e;
+    }
+  }
+
+  String servers() {
+    return servers;
+  }
+
+  @Override
+  public void close() throws IOException {
+    server.shutdown();
+    server.awaitShutdown();
+    Utils.delete(dir.toFile());
+  }
+
+  private void format() throws Exception {
     new Formatter()
         .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
         .setNodeId(1)
@@ -39,22 +65,9 @@ final class EmbeddedKafka implements AutoCloseable {
         .setControllerListenerName("CONTROLLER")
         .setReleaseVersion(MetadataVersion.latestProduction())
         .run();
-    server =
-        new KafkaRaftServer(KafkaConfig.fromProps(settings(dir, controller), false), Time.SYSTEM);
-    server.startup();
   }
 
-  String servers() {
-    return servers;
-  }
-
-  @Override
-  public void close() {
-    server.shutdown();
-    server.awaitShutdown();
-  }
-
-  private Properties settings(Path dir, String controller) {
+  private Properties settings(String controller) {
     Properties settings = new Properties();
     settings.setProperty("process.roles", "broker,controller");
     settings.setProperty("node.id", "1");

@@ -1,11 +1,12 @@
 package io.headcount.cli.dashboard.feed;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.headcount.cli.Failures;
 import io.headcount.cli.dashboard.store.ForeignRecordException;
 import io.headcount.cli.dashboard.store.RowStore;
 import java.io.IOException;
 import java.util.Locale;
-import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
 
 /** The thread that moves a feed's records into the store, and its account of how that is going. */
 public final class Intake implements AutoCloseable {
@@ -126,8 +127,7 @@ public final class Intake implements AutoCloseable {
         try {
           feed.follow(this);
         } catch (IOException | RuntimeException e) {
-          String cause = Objects.toString(e.getMessage(), e.toString());
-          report(State.FAILED, "Cannot read %s: %s.".formatted(feed.name(), cause));
+          report(State.FAILED, StringUtils.capitalize(Failures.describe(e)) + ".");
         }
         if (!closed) {
           Thread.sleep(RETRY_MILLIS);

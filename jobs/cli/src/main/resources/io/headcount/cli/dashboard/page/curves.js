@@ -76,7 +76,8 @@ export class Curves {
       h('span', { class: 'note' }, windows.length === 0 ? 'No windows in this range'
         : thinned ? `A sample of ${windows.length} windows; drag to zoom in` : 'Drag to zoom, click to see a window'));
     const present = new Set(lines.flatMap((line) => line.points.filter(Boolean).map(certainty)));
-    render($('strokes'), CERTAINTIES.filter((name) => present.has(name)).map((name) => h('span', { class: name }, name)));
+    if (present.size > 0) present.add('final');
+    render($('strokes'), present.size > 1 && CERTAINTIES.filter((name) => present.has(name)).map((name) => h('span', { class: name }, name)));
   }
 
   #assignColors(keys) {
@@ -100,7 +101,7 @@ export class Curves {
     const tooltip = h('div', { class: 'tooltip', hidden: '' });
     const figure = h('figure', {}, h('figcaption', {}, panel.names.join(', ')));
     $('charts').append(figure);
-    const axis = { stroke: () => css('--muted'), font: '12px system-ui, sans-serif', ticks: { show: false } };
+    const axis = { stroke: () => css('--muted'), font: `12px ${css('--font')}`, gap: 8, ticks: { show: false } };
     const whole = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12].flatMap((e) => [1, 2, 5].map((m) => m * 10 ** e));
     chart.plot = new uPlot({
       width: 300,
@@ -115,7 +116,7 @@ export class Curves {
         y: { range: (_, min, max) => (min || max ? uPlot.rangeNum(Math.min(min, 0), Math.max(max, 0), 0.06, true) : [0, 1]) },
       },
       axes: [
-        { ...axis, size: 42, space: 80, grid: { show: false }, values: TIME_TICKS },
+        { ...axis, size: 46, space: 70, grid: { show: false }, values: TIME_TICKS },
         {
           ...axis,
           size: 52,
@@ -196,12 +197,32 @@ function stroke(curve, name, alone) {
       ((values[i - 1] ?? null) === null || (name !== 'final' && i === values.length - 1)));
   };
   return {
+    paths: runs,
     stroke: color,
     width: 2,
     dash: DASHES[name].map((length) => length * devicePixelRatio),
     fill: alone ? () => color() + (name === 'final' ? '22' : '0d') : undefined,
     points: { show: false, filter: marked, size: name === 'final' ? 4 : 8, width: 2, fill: name === 'final' ? color : () => css('--card') },
   };
+}
+
+/** Draws each run of values apart. uPlot would join them and clip, which leaves slivers. */
+function runs(plot, series) {
+  const [xs, values] = [plot.data[0], plot.data[series]];
+  const [stroke, fill] = [new Path2D(), new Path2D()];
+  const zero = plot.valToPos(0, 'y', true);
+  values.forEach((value, i) => {
+    if (value === null) return;
+    const [x, y] = [plot.valToPos(xs[i], 'x', true), plot.valToPos(value, 'y', true)];
+    if ((values[i - 1] ?? null) === null) {
+      stroke.moveTo(x, y);
+      fill.moveTo(x, zero);
+    }
+    stroke.lineTo(x, y);
+    fill.lineTo(x, y);
+    if ((values[i + 1] ?? null) === null) fill.lineTo(x, zero);
+  });
+  return { stroke, fill };
 }
 
 /** Shows which window the numbers around the chart belong to, unless it is the newest. */
