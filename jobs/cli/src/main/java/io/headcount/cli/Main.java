@@ -3,7 +3,9 @@ package io.headcount.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headcount.cli.check.CheckCommand;
+import io.headcount.cli.dashboard.DashboardCommand;
 import io.headcount.cli.ddl.DdlCommand;
+import io.headcount.cli.demo.DemoCommand;
 import io.headcount.cli.run.RunCommand;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -33,6 +35,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       CheckCommand.class,
       DdlCommand.class,
+      DashboardCommand.class,
+      DemoCommand.class,
       CommandLine.HelpCommand.class,
     },
     footer = {"%nExample:", "  headcount run docs/examples/shop.yaml"})

@@ -14,6 +14,7 @@ import io.headcount.job.input.ids.IdType;
 import io.headcount.job.metrics.MetricSection;
 import io.headcount.job.rejects.Accounting;
 import io.headcount.job.upgrade.Upgrade;
+import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -23,7 +24,6 @@ import java.util.Map;
 import java.util.TreeSet;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A job file, read and checked. Loading reads no input and connects to nothing; every fault in the
@@ -39,14 +39,13 @@ public final class Job {
   private final List<Metric<Event>> metrics;
   private final Outputs outputs;
 
-  private Job(Section file, @Nullable String trialInput) {
+  private Job(Section file, Section inputSection) {
     file.allowKeys("name", "zone", "input", "metrics", "output", "shards", "flink");
     name = file.get("name").convert(Job::checkName);
     zone = file.has("zone") ? file.get("zone").convert(Job::zoneOf) : ZoneOffset.UTC;
     shards = file.get("shards").integer(1, Headcount.MAX_SHARDS, Headcount.DEFAULT_SHARDS);
     flink = file.get("flink").textMap();
-    InputSpec own = InputSpec.parse(file.get("input"), name, zone);
-    input = trialInput == null ? own : own.withFile(trialInput);
+    input = InputSpec.parse(inputSection, name, zone);
     metrics =
         file.get("metrics").entries().entrySet().stream()
             .map(entry -> MetricSection.parse(entry.getKey(), entry.getValue(), zone, fields))
@@ -54,8 +53,7 @@ public final class Job {
     if (metrics.isEmpty()) {
       throw file.get("metrics").error("at least one metric is required");
     }
-    outputs =
-        trialInput == null ? Outputs.parse(file.get("output"), name, input, metrics) : Outputs.NONE;
+    outputs = Outputs.parse(file.get("output"), name, input, metrics);
   }
 
   /** Reads the job file at a local path or on any Flink file system. */
@@ -64,12 +62,16 @@ public final class Job {
   }
 
   public static Job of(Section file) {
-    return new Job(file, null);
+    return new Job(file, file.get("input"));
   }
 
   /** The job on another file or folder, printing its rows, with every output off. */
   public static Job trial(String location, String input) {
-    return new Job(Section.read(location), input);
+    Section file = Section.read(location);
+    String files = input.contains(":/") ? input : Path.of(input).toAbsolutePath().toString();
+    // What is off is not read, so a trial needs none of its variables.
+    return new Job(
+        file.with("output", null), file.get("input").with("kafka", null).with("files", files));
   }
 
   /** The Flink options of an endless job where neither its file nor the cluster says otherwise. */

@@ -29,17 +29,16 @@ public record Outputs(
     @Nullable ClickHouseOutput clickhouse,
     @Nullable DruidOutput druid) {
 
-  static final Outputs NONE = new Outputs(null, Duration.ZERO, null, null, null);
   private static final Duration LEAST_REFRESH = Duration.ofMillis(10);
 
   static Outputs parse(Section output, String job, InputSpec input, List<Metric<Event>> metrics) {
     output.allowKeys("kafka", "refresh", "rejects", "clickhouse", "druid", "archive");
     String idType = input.id().type().label();
-    KafkaCluster cluster = null;
+    KafkaCluster cluster = input.cluster();
     return new Outputs(
         optional(output, "kafka", s -> KafkaTopic.parse(s, cluster)),
         refreshOf(output.get("refresh")),
-        optional(output, "rejects", s -> RejectsOutput.parse(s)),
+        optional(output, "rejects", s -> RejectsOutput.parse(s, job, cluster)),
         optional(output, "clickhouse", s -> ClickHouseOutput.parse(s, job, idType, metrics)),
         optional(output, "druid", s -> DruidOutput.parse(s, job, cluster, metrics)));
   }

@@ -17,7 +17,7 @@ final class Progress {
   private final Set<String> told = new HashSet<>();
   private Duration interval = FIRST_INTERVAL;
   private Duration lastAt = Duration.ZERO;
-  private long lastRead = -1;
+  private long lastRead;
 
   Progress(PrintWriter err) {
     this.err = err;

@@ -8,8 +8,8 @@ import sun.misc.Signal;
 import sun.misc.SignalHandler;
 
 /**
- * Turns Ctrl-C and SIGTERM into a request, while open. A shutdown hook would not do: Flink's own
- * hooks run beside it and delete the files that a savepoint is made of.
+ * Turns Ctrl-C, SIGTERM and SIGHUP into a request, while open. A shutdown hook would not do:
+ * Flink's own hooks run beside it and delete the files that a savepoint is made of.
  */
 public final class StopRequest implements AutoCloseable {
   private final AtomicBoolean made = new AtomicBoolean();
@@ -17,7 +17,7 @@ public final class StopRequest implements AutoCloseable {
 
   /** A second Ctrl-C ends the JVM at once. */
   public StopRequest() {
-    for (Signal signal : List.of(new Signal("INT"), new Signal("TERM"))) {
+    for (Signal signal : List.of(new Signal("INT"), new Signal("TERM"), new Signal("HUP"))) {
       replaced.put(signal, Signal.handle(signal, this::receive));
     }
   }

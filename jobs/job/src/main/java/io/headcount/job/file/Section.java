@@ -12,6 +12,8 @@ import org.apache.commons.text.StringSubstitutor;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -93,6 +95,22 @@ public final class Section {
   /** Whether {@code key} has a value. */
   public boolean has(String key) {
     return get(key).isPresent();
+  }
+
+  /** This map with {@code text}, taken literally, or else nothing under {@code key}. */
+  public Section with(String key, @Nullable String text) {
+    if (!(node instanceof MappingNode map)) {
+      return this;
+    }
+    List<NodeTuple> tuples = new ArrayList<>(map.getValue());
+    tuples.removeIf(t -> t.getKeyNode() instanceof ScalarNode name && name.getValue().equals(key));
+    if (text != null) {
+      tuples.add(
+          new NodeTuple(
+              new ScalarNode(Tag.STR, key, ScalarStyle.PLAIN),
+              new ScalarNode(Tag.STR, text.replace("${", "$${"), ScalarStyle.PLAIN)));
+    }
+    return new Section(origin, keys, line, new MappingNode(Tag.MAP, tuples, FlowStyle.AUTO));
   }
 
   /** Fails unless present. */
