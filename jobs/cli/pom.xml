@@ -90,7 +90,7 @@
       <artifactId>kafka_2.13</artifactId>
       <version>${kafka.version}</version>
       <exclusions>
-        <!-- Everything logs through SLF4J; libraries that found Log4j would start it as well. -->
+        <!-- It needs only Log4j's API, which the bridge below brings and turns into SLF4J. -->
         <exclusion>
           <groupId>org.apache.logging.log4j</groupId>
           <artifactId>*</artifactId>
@@ -100,6 +100,12 @@
           <artifactId>jackson-dataformat-yaml</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <version>2.25.3</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 
