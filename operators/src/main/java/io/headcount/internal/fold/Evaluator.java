@@ -79,14 +79,19 @@ final class Evaluator {
   void step(long sliceMillis, Sums out) throws IOException {
     long startMillis = slicer.windowStart(sliceMillis);
     Window current = prepare(sliceMillis);
-    Frame arrived = take(sliceMillis);
+    Log log = slices.open(sliceMillis);
     Sets touched = new Sets(0);
     if (counter.isIncremental()) {
+      Frame arrived = take(sliceMillis, log);
       touched = arrived.sets(0).fork();
       current.addLeaving(startMillis, touched);
       counter.beforeChange(touched, current.frame(), expressions(current));
+      current.add(sliceMillis, arrived);
+    } else if (log == null || isFork || openFrames.containsKey(sliceMillis)) {
+      current.add(sliceMillis, take(sliceMillis, log));
+    } else {
+      current.add(log, this::decode);
     }
-    current.add(sliceMillis, arrived);
     current.startAt(startMillis);
 
     if (plan.metric().overlap() != null) {
@@ -170,16 +175,15 @@ final class Evaluator {
     return slices.hadStragglers() ? sliceMillis - (sliceMillis - startMillis + 3) / 4 : sliceMillis;
   }
 
-  private Frame take(long sliceMillis) throws IOException {
+  private Frame take(long sliceMillis, @Nullable Log log) throws IOException {
     Frame frame = isFork ? openFrames.get(sliceMillis) : openFrames.remove(sliceMillis);
     if (frame != null) {
       return frame;
     }
-    Log log = slices.open(sliceMillis);
     if (log == null) {
       return newFrame();
     }
-    frame = decode(log);
+    frame = decode(log, newFrame());
     if (isFork) {
       openFrames.put(sliceMillis, frame);
     }
@@ -212,8 +216,8 @@ final class Evaluator {
     return new Expressions(plan.program(), groups, current.frame(), lookBacks);
   }
 
-  private Frame decode(Log log) throws IOException {
-    return newFrame().read(log, content, part);
+  private Frame decode(Log log, Frame into) throws IOException {
+    return into.read(log, content, part);
   }
 
   private Frame newFrame() {

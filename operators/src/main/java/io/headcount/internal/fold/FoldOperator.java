@@ -32,6 +32,14 @@ public final class FoldOperator extends AbstractStreamOperator<Message>
   private static final long BURST_MILLIS = 1_000;
 
   private static final long PAUSE_MILLIS = 20;
+
+  /**
+   * After firing, the task lets closed steps gather for this many times as long, up to half a
+   * burst. In a backfill each shard then does many steps while its sets are in the processor's
+   * cache.
+   */
+  private static final int REST_FACTOR = 10;
+
   private static final int MAX_ROUND_STEPS = 256;
 
   /** Provisional counts get one part in this many of the task's time at most. */
@@ -87,8 +95,13 @@ public final class FoldOperator extends AbstractStreamOperator<Message>
   public void processWatermark(Watermark mark) throws Exception {
     fold.advance(mark.getTimestamp());
     if (!paused) {
-      fireBurst();
+      fireAndPause();
     }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
+    fireBurst();
   }
 
   /** Never passes idleness on: merge would then close windows without this task's counts. */
@@ -102,20 +115,31 @@ public final class FoldOperator extends AbstractStreamOperator<Message>
 
   @Override
   public void endInput() throws Exception {
-    while (firedWatermark < fold.watermark()) {
+    while (isBehind()) {
       fireRound();
     }
   }
 
   private void fireBurst() throws Exception {
     long began = now();
-    while (firedWatermark < fold.watermark() && now() - began < BURST_MILLIS) {
+    while (isBehind() && now() - began < BURST_MILLIS) {
       fireRound();
     }
-    paused = firedWatermark < fold.watermark();
+  }
+
+  private void fireAndPause() throws Exception {
+    long began = now();
+    fireBurst();
+    long pause =
+        isBehind() ? PAUSE_MILLIS : Math.min(BURST_MILLIS / 2, REST_FACTOR * (now() - began));
+    paused = pause > 0;
     if (paused) {
-      at(now() + PAUSE_MILLIS, time -> fireBurst());
+      at(now() + pause, time -> fireAndPause());
     }
+  }
+
+  private boolean isBehind() {
+    return firedWatermark < fold.watermark();
   }
 
   private void fireRound() throws Exception {
@@ -141,6 +165,7 @@ public final class FoldOperator extends AbstractStreamOperator<Message>
     at(
         millis - Math.floorMod(millis - offset, interval) + interval,
         time -> {
+          fireBurst();
           long began = now();
           preview();
           previewAfter(began + PREVIEW_SHARE * (now() - began));
@@ -148,10 +173,7 @@ public final class FoldOperator extends AbstractStreamOperator<Message>
   }
 
   private void preview() throws Exception {
-    if (!paused) {
-      fireBurst(); // A restored watermark may have steps left to fire.
-    }
-    if (paused || fold.watermark() == Long.MAX_VALUE || fold.isBacklogged()) {
+    if (isBehind() || fold.watermark() == Long.MAX_VALUE || fold.isBacklogged()) {
       return;
     }
     TaskInfo task = getRuntimeContext().getTaskInfo();

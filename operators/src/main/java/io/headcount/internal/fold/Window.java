@@ -31,10 +31,10 @@ final class Window {
   private long notedBytes;
   private long oldestRecentMillis = Long.MAX_VALUE;
 
-  /** Decodes a slice's log. */
+  /** Adds a slice's log to a frame. */
   @FunctionalInterface
   interface Decoder {
-    Frame decode(Log log) throws IOException;
+    Frame decode(Log log, Frame into) throws IOException;
   }
 
   /**
@@ -62,13 +62,13 @@ final class Window {
     Frame later = new Frame(groups, 0);
     for (int i = logs.size() - 1; i >= 0; i--) {
       Log log = logs.get(i);
-      Frame slice = decoder.decode(log);
       if (log.time() >= noteBeforeMillis) {
-        window.add(log.time(), slice);
+        window.add(log, decoder);
       } else {
         if (window.noted.isEmpty()) {
           window.recent.addTallies(window.all);
         }
+        Frame slice = decoder.decode(log, new Frame(groups, sets));
         window.noted.add(window.note(log.time(), slice, later));
       }
     }
@@ -97,6 +97,15 @@ final class Window {
       recent.addAll(slice);
     }
     oldestRecentMillis = Math.min(oldestRecentMillis, sliceMillis);
+  }
+
+  /** Adds a slice straight from its bytes, which spares sorting its ids. */
+  void add(Log slice, Decoder decoder) throws IOException {
+    decoder.decode(slice, all);
+    if (staying > 0) {
+      decoder.decode(slice, recent);
+    }
+    oldestRecentMillis = Math.min(oldestRecentMillis, slice.time());
   }
 
   /** Adds to {@code into} every id that {@link #startAt} may remove from a group's sets. */
