@@ -6,6 +6,8 @@ import io.headcount.cli.check.CheckCommand;
 import io.headcount.cli.dashboard.DashboardCommand;
 import io.headcount.cli.ddl.DdlCommand;
 import io.headcount.cli.demo.DemoCommand;
+import io.headcount.cli.query.CompactCommand;
+import io.headcount.cli.query.QueryCommand;
 import io.headcount.cli.run.RunCommand;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -37,6 +39,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DdlCommand.class,
       DashboardCommand.class,
       DemoCommand.class,
+      QueryCommand.class,
+      CompactCommand.class,
       CommandLine.HelpCommand.class,
     },
     footer = {"%nExample:", "  headcount run docs/examples/shop.yaml"})
