@@ -90,6 +90,7 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
   @Override
   public void endInput() throws IOException {
     for (Schedule schedule : schedules) {
+      schedule.written.stopLearning();
       schedule.write();
     }
   }

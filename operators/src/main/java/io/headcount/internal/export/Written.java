@@ -25,6 +25,7 @@ final class Written {
 
   private final long budgetBytes;
   private long heldBytes;
+  private boolean learning = true;
 
   Written(long budgetBytes) {
     this.budgetBytes = budgetBytes;
@@ -35,17 +36,22 @@ final class Written {
     var place = new Place(row.metric(), row.time(), row.setName(), row.values());
     Known before = known.remove(place);
     IdSet fresh = row.ids();
-    IdSet all = fresh;
     if (before != null) {
       heldBytes -= before.bytes();
       fresh = IdSet.difference(fresh, before.ids());
-      all = fresh.isEmpty() ? before.ids() : IdSet.union(before.ids(), fresh);
     }
     // Asking the size settles the set, so that its weight is final.
-    if (all.size() > 0) {
-      remember(place, all);
+    boolean grew = fresh.size() > 0;
+    if (learning) {
+      remember(
+          place, before == null ? fresh : grew ? IdSet.union(before.ids(), fresh) : before.ids());
     }
     return fresh;
+  }
+
+  /** For the last write, after which nothing would be asked. */
+  void stopLearning() {
+    learning = false;
   }
 
   private void remember(Place place, IdSet ids) {

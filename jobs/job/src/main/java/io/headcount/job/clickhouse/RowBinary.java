@@ -2,27 +2,29 @@ package io.headcount.job.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.clickhouse.data.format.BinaryStreamUtils;
+import com.clickhouse.client.api.data_formats.internal.SerializerUtils;
 import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one row after another in ClickHouse's RowBinary. */
 final class RowBinary {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+  private final DataOutputStream numbers = new DataOutputStream(out);
 
   RowBinary int32(int value) throws IOException {
-    BinaryStreamUtils.writeInt32(out, value);
+    numbers.writeInt(Integer.reverseBytes(value));
     return this;
   }
 
   RowBinary int64(long value) throws IOException {
-    BinaryStreamUtils.writeInt64(out, value);
+    numbers.writeLong(Long.reverseBytes(value));
     return this;
   }
 
   RowBinary count(int value) throws IOException {
-    BinaryStreamUtils.writeVarInt(out, value);
+    SerializerUtils.writeVarInt(out, value);
     return this;
   }
 

@@ -1,9 +1,10 @@
 package io.headcount.job.clickhouse;
 
-import com.clickhouse.data.ClickHouseInputStream;
-import com.clickhouse.data.format.BinaryStreamUtils;
+import com.clickhouse.client.api.data_formats.internal.BinaryStreamReader;
 import io.headcount.api.DictionaryBlock;
 import io.headcount.api.DictionaryLog;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ record StringTable(Schema schema) implements DictionaryLog {
       // A shard's integers rise with its blocks, so the table's own order serves.
       String wanted =
           """
-          SELECT id, string, shards, shard, block, lineage FROM %s
+          SELECT true, id, string, shards, shard, block, lineage FROM %s
           WHERE shards != %d OR block >= %s[shard + 1] ORDER BY id, lineage\
           """
               .formatted(Sql.identifier(table.name()), from.length, Arrays.toString(from));
@@ -60,19 +61,20 @@ record StringTable(Schema schema) implements DictionaryLog {
     }
 
     private static void readBlocks(InputStream rows, Reader reader) throws IOException {
-      ClickHouseInputStream in = ClickHouseInputStream.of(rows);
+      var in = new DataInputStream(new BufferedInputStream(rows));
       List<byte[]> strings = new ArrayList<>();
       Place current = null;
       long firstId = 0;
-      while (in.peek() >= 0) {
-        long id = BinaryStreamUtils.readInt64(in);
-        byte[] string = in.readBytes(BinaryStreamUtils.readVarInt(in));
+      // Each row begins with a constant byte, whose absence is the only clean end.
+      while (in.read() >= 0) {
+        long id = Long.reverseBytes(in.readLong());
+        byte[] string = in.readNBytes(BinaryStreamReader.readVarInt(in));
         var place =
             new Place(
-                BinaryStreamUtils.readInt32(in),
-                BinaryStreamUtils.readInt32(in),
-                BinaryStreamUtils.readInt32(in),
-                BinaryStreamUtils.readInt64(in));
+                Integer.reverseBytes(in.readInt()),
+                Integer.reverseBytes(in.readInt()),
+                Integer.reverseBytes(in.readInt()),
+                Long.reverseBytes(in.readLong()));
         if (!place.equals(current)) {
           hand(current, firstId, strings, reader);
           current = place;
