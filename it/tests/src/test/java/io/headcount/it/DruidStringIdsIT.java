@@ -1,0 +1,94 @@
+package io.headcount.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headcount.it.services.KafkaBroker;
+import io.headcount.state.DruidFormat;
+import io.headcount.state.IdSet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** In the topic that Druid reads, one string has one integer and one integer one string. */
+class DruidStringIdsIT {
+  private final KafkaBroker kafka = KafkaBroker.shared();
+  @TempDir private Path folder;
+
+  @Test
+  void freshStartGoesOnWithTheIntegersInTheTopicUntilThoseAreLost() throws Exception {
+    String topic = "druid-strings";
+    assertThat(run(topic, 2, IntStream.range(0, 600)).rows()).hasSize(600);
+    assertThat(run(topic, 3, IntStream.range(0, 600).map(i -> 899 - i)).rows()).hasSize(600);
+
+    Map<String, IdSet> integers = new HashMap<>();
+    for (var message : kafka.read(topic)) {
+      JsonNode row = Cli.JSON.readTree(message.value());
+      IdSet ids = DruidFormat.read(row.get("ids").binaryValue());
+      integers.merge(row.get("user").textValue(), ids, IdSet::union);
+    }
+    assertThat(integers.values()).hasSize(900).allMatch(ids -> ids.size() == 1);
+    assertThat(IdSet.unionOf(integers.values()).size()).isEqualTo(900);
+
+    var log = new TopicPartition(topic + "-ids", 0);
+    kafka.admin().deleteRecords(Map.of(log, RecordsToDelete.beforeOffset(1))).all().get();
+    assertRefused(topic, "'druid-strings-ids' has lost its first string ids");
+  }
+
+  @Test
+  void bitmapsWithoutTheirStringIdsAreRefused() throws IOException {
+    kafka.createTopic("druid-orphans", 1);
+    kafka.produce("druid-orphans", List.of("{}"));
+
+    assertRefused("druid-orphans", "'druid-orphans-ids' is empty, but 'druid-orphans' has had");
+  }
+
+  @Test
+  void topicThatWouldExpireStringIdsIsRefused() throws Exception {
+    var expiring = new NewTopic("druid-expiring-ids", 1, (short) 1);
+    kafka
+        .admin()
+        .createTopics(List.of(expiring.configs(Map.of("retention.ms", "9000"))))
+        .all()
+        .get();
+
+    assertRefused("druid-expiring", "needs retention.ms=-1");
+  }
+
+  private void assertRefused(String topic, String message) throws IOException {
+    int before = kafka.read(topic).size();
+    Cli.Result result = run(topic, 1, IntStream.of(1_000));
+
+    assertThat(result.err()).contains(message);
+    assertThat(result.status()).isEqualTo(1);
+    assertThat(kafka.read(topic)).hasSize(before);
+  }
+
+  /** Groups by the id, so that each message shows which string its one integer stands for. */
+  private Cli.Result run(String topic, int parallelism, IntStream users) throws IOException {
+    Files.write(
+        folder.resolve("events.json"),
+        users.mapToObj("{\"user\": \"user-%d\", \"ts\": \"2026-03-01\"}"::formatted).toList());
+    String job =
+        """
+        name: strings
+        input: {files: events.json, id: {field: user, type: string}, time: ts}
+        metrics:
+          daily: {window: tumble(1d), by: [user]}
+        output:
+          druid: {servers: "%s", topic: %s}
+        """
+            .formatted(kafka.servers(), topic);
+    Path file = Files.writeString(folder.resolve("job.yaml"), job);
+    return Cli.run("run", file, "--parallelism", parallelism);
+  }
+}
