@@ -1,0 +1,195 @@
+package io.headcount.it;
+
+import static io.headcount.it.KafkaJob.event;
+import static io.headcount.it.KafkaJob.events;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headcount.job.Job;
+import io.headcount.job.file.Section;
+import io.headcount.job.input.Event;
+import io.headcount.job.input.EventType;
+import io.headcount.job.rejects.Account;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Idle partitions, fast clocks, backfills and restores, on a real broker. */
+class KafkaTimeIT {
+  private static final long DAY = 86_400;
+
+  @TempDir Path folder;
+
+  @Test
+  void emptyPartitionsDoNotHoldWindowsOpenAndNewOnesAreRead() throws Exception {
+    KafkaJob job = new KafkaJob(3);
+    job.send(0, events(0, 10, 0));
+    job.send(0, events(0, 5, 70));
+    try (LiveRun run = new LiveRun(job.yaml(), 2, folder)) {
+      run.await(job::finals, Map.of(0L, 10L));
+      run.await(job::provisionals, Map.of(1L, 5L));
+
+      job.broker
+          .admin()
+          .createPartitions(Map.of(job.topic, NewPartitions.increaseTo(4)))
+          .all()
+          .get();
+      job.send(3, events(5, 9, 80));
+      job.send(3, List.of(event(1, 130)));
+      run.await(job::finals, Map.of(0L, 10L, 1L, 9L));
+      assertThat(run.stop().late()).isZero();
+    }
+  }
+
+  @Test
+  void quietTopicKeepsItsWindowOpenAndCountsWhatComesAfterThePause() throws Exception {
+    KafkaJob job = new KafkaJob(2);
+    job.kafka = "patience: 2s";
+    job.send(0, events(0, 10, 0));
+    job.send(1, events(10, 20, 0));
+    try (LiveRun run = new LiveRun(job.yaml(), 4, folder)) {
+      run.await(job::provisionals, Map.of(0L, 20L));
+      run.idle(Duration.ofSeconds(4));
+      assertThat(job.finals()).isEmpty();
+
+      // The partition that resumes first must not close the window on the other.
+      job.send(0, events(0, 5, 600));
+      job.send(1, events(20, 25, 10));
+      job.send(1, events(0, 5, 600));
+      run.await(job::finals, Map.of(0L, 25L));
+      assertThat(run.stop().late()).isZero();
+    }
+  }
+
+  @Test
+  void loneFastClocksMakeNothingLate() throws Exception {
+    KafkaJob job = new KafkaJob(1);
+    job.kafka = "patience: 10m";
+    long year2099 =
+        Duration.between(KafkaJob.START, Instant.parse("2099-01-01T00:00:00Z")).toSeconds();
+    job.send(0, List.of(event(99, DAY)));
+    try (LiveRun run = new LiveRun(job.yaml(), 1, folder)) {
+      run.await(job::provisionals, Map.of(1_440L, 1L));
+      job.send(0, events(0, 10, 0));
+      job.send(0, List.of(event(98, year2099)));
+      job.send(0, LongStream.range(300, 350).mapToObj(second -> event(97, second)).toList());
+      run.await(job::provisionals, Map.of(0L, 10L, 5L, 1L, 1_440L, 1L));
+
+      job.send(0, events(10, 20, 1));
+      job.send(0, events(0, 10, 70));
+      run.await(job::finals, Map.of(0L, 20L));
+      Account account = run.stop();
+      assertThat(account.late()).isZero();
+      assertThat(account.rejected()).isOne();
+    }
+  }
+
+  @Test
+  void closedWindowStaysClosedAfterARescale() throws Exception {
+    KafkaJob job = new KafkaJob(2);
+    job.send(0, events(0, 100, 0));
+    job.send(0, events(0, 5, 70));
+    try (LiveRun run = new LiveRun(job.yaml(), 1, folder)) {
+      run.await(job::finals, Map.of(0L, 100L));
+      run.stop();
+    }
+    job.send(1, List.of(event(500, 0)));
+    job.send(1, events(0, 5, 130));
+    try (LiveRun run = new LiveRun(job.yaml(), 3, folder)) {
+      run.await(job::finals, Map.of(0L, 100L, 1L, 5L));
+      assertThat(run.stop()).hasToString("read 111 = accepted 110 + late 1 + rejected 0");
+    }
+    assertThat(job.broker.read(job.rowsTopic))
+        .filteredOn(row -> row.value() != null && row.value().contains("\"final\":true"))
+        .hasSize(2);
+  }
+
+  @Test
+  void unevenBackfillGivesTheRowsOfAFile() throws Exception {
+    KafkaJob job = new KafkaJob(3);
+    Path file = Files.write(folder.resolve("events.jsonl"), sendThreeDays(job));
+    job.kafka = "patience: 1s, stop: latest, properties: {max.partition.fetch.bytes: 20000}";
+    job.output = "";
+    Path yaml = job.writeTo(folder);
+
+    Cli.Result result = Cli.run("run", yaml, "--parallelism", 2);
+
+    assertThat(result.err()).contains("late 0");
+    SameRows.check(result.rows(), Cli.run("run", yaml, "--input", file).rows());
+  }
+
+  @Test
+  void slowConsumerThatFailsMidwayNeverSeesAnEventBehindTheWatermark() throws Exception {
+    KafkaJob job = new KafkaJob(3);
+    sendThreeDays(job);
+    job.kafka = "patience: 100ms, stop: latest, properties: {max.partition.fetch.bytes: 5000}";
+    Job loaded = Job.of(Section.parse(job.yaml()));
+    Configuration options = Configuration.fromMap(Map.of("restart-strategy.type", "fixed-delay"));
+    options.setString("restart-strategy.fixed-delay.delay", "10ms");
+    options.setString("pipeline.object-reuse", "true");
+    var env = StreamExecutionEnvironment.createLocalEnvironment(2, options);
+    var decoders = loaded.input().messageDecoders(loaded.fields());
+
+    env.fromSource(
+            loaded.input().kafka().source(decoders, Duration.ofSeconds(5)),
+            WatermarkStrategy.noWatermarks(),
+            "events",
+            EventType.INSTANCE)
+        .process(new SlowAndFailingOnce())
+        .rebalance()
+        .sinkTo(new DiscardingSink<>());
+    env.execute();
+
+    assertThat(SlowAndFailingOnce.FAILURES).hasPositiveValue();
+    assertThat(SlowAndFailingOnce.LATE).hasValue(0);
+  }
+
+  /** Sends events up to 5 s out of order, a hundredth of them to the last partition. */
+  private static List<String> sendThreeDays(KafkaJob job) {
+    Random random = new Random(3);
+    Map<Long, List<String>> partitions =
+        LongStream.range(0, 3).boxed().collect(toMap(p -> p, p -> new ArrayList<>()));
+    for (long second = 5; second < 3 * DAY; second += 4) {
+      long partition = random.nextInt(101) / 50;
+      partitions.get(partition).add(event(random.nextInt(500), second - random.nextInt(6)));
+    }
+    partitions.forEach((partition, events) -> job.send(partition.intValue(), events));
+    return partitions.values().stream().flatMap(List::stream).toList();
+  }
+
+  private static final class SlowAndFailingOnce extends ProcessFunction<Event, Long> {
+    static final AtomicInteger LATE = new AtomicInteger();
+    static final AtomicInteger FAILURES = new AtomicInteger();
+
+    @Override
+    public void processElement(Event event, Context context, Collector<Long> out) {
+      long watermark = context.timerService().currentWatermark();
+      if (event.timeMillis() <= watermark) {
+        LATE.incrementAndGet();
+      }
+      if (watermark > 0 && FAILURES.compareAndSet(0, 1)) {
+        throw new IllegalStateException("a failure after time has moved");
+      }
+      if (FAILURES.get() == 0 || event.position() % 100 == 0) {
+        LockSupport.parkNanos(1_000_000);
+      }
+    }
+  }
+}
