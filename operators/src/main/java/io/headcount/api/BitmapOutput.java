@@ -1,7 +1,10 @@
 package io.headcount.api;
 
+import io.headcount.internal.plan.Grid;
+import io.headcount.internal.plan.Slicer;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,11 @@ public record BitmapOutput(
 
   /** Room for the largest Roaring container. */
   private static final int SMALLEST_PIECE_BYTES = 16 << 10;
+
+  /** From 2024, and long enough to meet a change of clocks where the grain is over a day. */
+  private static final long SAMPLE_START_MILLIS = 1_704_067_200_000L;
+
+  private static final int SAMPLE_GRAINS = 400;
 
   public BitmapOutput {
     if (name.isBlank()) {
@@ -59,11 +67,22 @@ public record BitmapOutput(
   /** Throws an {@link IllegalArgumentException} unless the grain fits the metric. */
   public void check(Metric<?> metric) {
     Span step = metric.windows().step();
-    if (grain != null && !step.divides(grain)) {
+    if (grain != null
+        && !grain.equals(step)
+        && !(step.divides(grain) && edgesMeet(grain, metric.windows()))) {
       throw new IllegalArgumentException(
-          "the grain (%s) must be a multiple of the step (%s) of metric '%s'"
+          "the grain (%s) must be a multiple of the step (%s) of metric '%s' and begin where a step does"
               .formatted(grain, step, metric.name()));
     }
+  }
+
+  /** Lengths alone do not tell: 7d begins on a Thursday and 1w on a Monday. */
+  private static boolean edgesMeet(Span grain, Windows windows) {
+    Grid grains = Grid.of(grain, windows.zone());
+    Slicer steps = new Slicer(windows);
+    return LongStream.iterate(grains.start(SAMPLE_START_MILLIS), grains::end)
+        .limit(SAMPLE_GRAINS)
+        .allMatch(edge -> steps.sliceStart(edge) == edge);
   }
 
   /** Required for string ids. */

@@ -26,7 +26,7 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** The stages from combine to export on RocksDB, with the clock and the barriers driven by hand. */
+/** The stages from combine to export, with the clock and the barriers driven by hand. */
 final class BitmapHarness<T> implements AutoCloseable {
   private final Map<BitmapOutput, OutputTag<BitmapRow>> tags = new HashMap<>();
   private final List<Stage<?, ?>> stages = new ArrayList<>();
@@ -35,22 +35,25 @@ final class BitmapHarness<T> implements AutoCloseable {
   private final Stage<Batch, Parcel> route;
   private final Stage<Parcel, BitmapRow> export;
   private final List<Batch> toFold = new ArrayList<>();
+  private final boolean rocksDb;
   private long nowMillis;
 
   /** The keyed stages' state at one barrier; null for a stage that the job lacks. */
-  record Savepoint(Stage.Snapshot dictionary, Stage.Snapshot export) {
-    static final Savepoint NONE = new Savepoint(null, null);
+  record Savepoint(boolean rocksDb, Stage.Snapshot dictionary, Stage.Snapshot export) {
+    static final Savepoint NONE = new Savepoint(true, null, null);
+    static final Savepoint NONE_ON_HEAP = new Savepoint(false, null, null);
   }
 
   BitmapHarness(
       JobPlan<T> job, int parallelism, long slotBytes, Savepoint from, BitmapOutput... wanted)
       throws Exception {
+    rocksDb = from.rocksDb();
     var outputs = new Outputs();
     List.of(wanted).forEach(output -> tags.put(output, outputs.add(output, job)));
     int exports = outputs.isEmpty() ? 0 : parallelism;
     int dictionaries = job.ids() instanceof IdSource.Strings ? parallelism : 0;
     IntFunction<Stage.Setup> tasks =
-        count -> new Stage.Setup(job.shards(), count, true, slotBytes, 0);
+        count -> new Stage.Setup(job.shards(), count, rocksDb, slotBytes, 0);
     @SuppressWarnings("unchecked")
     var late = new OutputTag<T>("late", (TypeInformation<T>) Types.GENERIC(Object.class));
 
@@ -98,6 +101,7 @@ final class BitmapHarness<T> implements AutoCloseable {
   Savepoint savepoint() throws Exception {
     inOrder(task -> task.prepareSnapshotPreBarrier(1));
     return new Savepoint(
+        rocksDb,
         dictionary.tasks.isEmpty() ? null : dictionary.snapshot(1),
         export.tasks.isEmpty() ? null : export.snapshot(1));
   }

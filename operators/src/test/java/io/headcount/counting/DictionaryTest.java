@@ -49,13 +49,13 @@ class DictionaryTest {
   private final BitmapOutput other = BitmapOutput.named("other").dictionary(otherLog);
 
   @ParameterizedTest(name = "seed {0}")
-  @ValueSource(ints = {1, 2})
+  @ValueSource(ints = {1, 2, 3})
   void aStringKeepsOneIntegerOfItsOwnShardThroughRestoresAndRescales(int seed) throws Exception {
     var random = new Random(seed);
     JobPlan<String> plan = plan(6, BY_STRING);
     Map<String, Long> integers = new HashMap<>();
     Set<String> added = new HashSet<>();
-    Savepoint saved = Savepoint.NONE;
+    Savepoint saved = seed == 3 ? Savepoint.NONE_ON_HEAP : Savepoint.NONE;
     for (int run = 0; run < 4; run++) {
       long slotBytes = (run + seed) % 2 == 0 ? ROOMY : CRAMPED;
       try (var job = new BitmapHarness<>(plan, 1 + random.nextInt(3), slotBytes, saved)) {

@@ -33,6 +33,7 @@ import java.util.stream.LongStream;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExportTest {
@@ -168,11 +169,14 @@ class ExportTest {
     }
   }
 
-  @Test
-  void refusesAGrainThatCutsAStep() {
+  @ParameterizedTest
+  @CsvSource({"1h, 90m", "1w, 1mo", "7d, 1w", "1w, 14d", "5h, 25h"})
+  void refusesAGrainThatCutsAStep(String step, String grain) {
+    JobPlan<View> plan = plan(Metric.of("m", Windows.tumble(Span.parse(step))));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> new Outputs().add(OUT.grain(Span.parse("90m")), plan(HOURLY)))
-        .withMessage("the grain (90m) must be a multiple of the step (1h) of metric 'hourly'");
+        .isThrownBy(() -> new Outputs().add(OUT.grain(Span.parse(grain)), plan))
+        .withMessageStartingWith(
+            "the grain (%s) must be a multiple of the step (%s) of metric 'm'", grain, step);
   }
 
   @Test
@@ -193,7 +197,7 @@ class ExportTest {
     Map<BitmapOutput, Long> grains = Map.of(OUT, HOUR, coarse, 3 * HOUR);
     Map<List<Object>, Set<Long>> expected = new HashMap<>();
     Map<List<Object>, Set<Long>> stored = new HashMap<>();
-    Savepoint saved = Savepoint.NONE;
+    Savepoint saved = seed == 3 ? Savepoint.NONE_ON_HEAP : Savepoint.NONE;
     for (int run = 0; run < 4; run++) {
       // The small budget overflows every buffer and cache.
       long slotBytes = random.nextBoolean() ? ROOMY : 64 << 10;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headcount.api.BitmapRow;
 import io.headcount.api.Metric;
 import io.headcount.api.Span;
@@ -20,6 +21,8 @@ import io.headcount.job.clickhouse.ClickHouseDatabase;
 import io.headcount.job.clickhouse.ClickHouseSink;
 import io.headcount.job.clickhouse.ClickHouseSink.Ids;
 import io.headcount.state.IdSet;
+import java.io.IOException;
+import java.net.URI;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -27,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -46,6 +50,7 @@ class ClickHouseSinkIT {
   private static final ClickHouseServer SERVER = ClickHouseServer.shared();
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
 
+  private final int restPort = Ports.free();
   private final String name = SERVER.newDatabase();
   private final ClickHouseDatabase database =
       ClickHouseDatabase.at(SERVER.url()).user(USER, PASSWORD).name(name);
@@ -127,11 +132,10 @@ class ClickHouseSinkIT {
           "INSERT INTO shop_m SELECT '2026-03-01', 'ids', 'a', groupBitmapState(toUInt64(%d))"
               .formatted(id));
     }
-    String refusals = "SELECT sum(value) FROM system.errors WHERE name = 'TOO_MANY_PARTS'";
-    long before = Long.parseLong(query(refusals).get(0));
 
     JobClient job = start(sink, List.of(row(NOON, "a", IdSet.of(3))));
-    Await.until("two refusals", () -> Long.parseLong(query(refusals).get(0)) >= before + 2);
+    Await.until("retries", () -> sinkMetric(job, "retries") >= 2);
+    Await.until("lag", () -> sinkMetric(job, "lagMillis") >= 300);
     query("SYSTEM START MERGES shop_m");
     query("OPTIMIZE TABLE shop_m FINAL");
     job.getJobExecutionResult().get();
@@ -232,14 +236,32 @@ class ClickHouseSinkIT {
     return SERVER.query(name, sql);
   }
 
-  private static void write(ClickHouseSink sink, List<BitmapRow> rows) throws Exception {
+  private void write(ClickHouseSink sink, List<BitmapRow> rows) throws Exception {
     start(sink, rows).getJobExecutionResult().get();
   }
 
-  private static JobClient start(ClickHouseSink sink, List<BitmapRow> rows) throws Exception {
-    var env = StreamExecutionEnvironment.createLocalEnvironment(1, new Configuration());
+  private JobClient start(ClickHouseSink sink, List<BitmapRow> rows) throws Exception {
+    Map<String, String> options =
+        Map.of(
+            "rest.bind-address", "127.0.0.1",
+            "rest.bind-port", "" + restPort,
+            "metrics.fetcher.update-interval", "100 ms");
+    var env = StreamExecutionEnvironment.createLocalEnvironment(1, Configuration.fromMap(options));
     env.fromData(rows, BitmapRow.type()).sinkTo(sink);
     return env.executeAsync();
+  }
+
+  private long sinkMetric(JobClient job, String metric) throws IOException {
+    String path = "/jobs/" + job.getJobID();
+    path += "/vertices/" + rest(path).at("/vertices/0/id").asText() + "/metrics";
+    JsonNode values = rest(path + "?get=0.Sink__Writer.clickhouse." + metric);
+    return values.at("/0/value").asLong();
+  }
+
+  private JsonNode rest(String path) throws IOException {
+    try (var in = URI.create("http://127.0.0.1:" + restPort + path).toURL().openStream()) {
+      return Cli.JSON.readTree(in);
+    }
   }
 
   private static ClickHouseSink sink(ClickHouseDatabase database, Ids ids) {

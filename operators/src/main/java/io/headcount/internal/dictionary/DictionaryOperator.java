@@ -36,6 +36,9 @@ public final class DictionaryOperator extends AbstractStreamOperator<Batch>
   private transient long heldBytes;
   private transient long budgetBytes;
 
+  /** Zero unless the logs are being written. */
+  private transient volatile long writingSinceMillis;
+
   public DictionaryOperator(Shards shards, Outputs outputs) {
     this.shards = shards;
     this.outputs = outputs;
@@ -59,6 +62,12 @@ public final class DictionaryOperator extends AbstractStreamOperator<Batch>
     MetricGroup metrics = getMetricGroup().addGroup("headcount");
     metrics.gauge("cacheBytes", dictionary::heapBytes);
     metrics.gauge("strings", dictionary::size);
+    metrics.gauge(
+        "logLagMillis",
+        () -> {
+          long since = writingSinceMillis;
+          return since == 0 ? 0 : now() - since;
+        });
   }
 
   @Override
@@ -96,8 +105,14 @@ public final class DictionaryOperator extends AbstractStreamOperator<Batch>
     IOUtils.closeAll(logs, super::close);
   }
 
+  private long now() {
+    return getProcessingTimeService().getCurrentProcessingTime();
+  }
+
   private void release() throws Exception {
+    writingSinceMillis = now();
     logs.write();
+    writingSinceMillis = 0;
     held.forEach(batch -> output.collect(LOGGED, new StreamRecord<>(batch)));
     held.clear();
     heldBytes = 0;

@@ -83,7 +83,7 @@ final class Connection implements Closeable {
         });
   }
 
-  /** Returns once the rows are on the server's disk. Some may be there twice. */
+  /** Returns once the server has written the rows. Some may be there twice. */
   void insert(Table table, byte[] header, List<byte[]> rows) throws IOException {
     try {
       retrying("insert into " + table.name(), () -> insertOnce(table, header, rows));
