@@ -8,8 +8,10 @@ import io.headcount.job.input.record.BadRecord;
 import io.headcount.job.input.record.Bytes;
 import io.headcount.job.input.record.Values;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ public final class Event {
 
   long timeMillis;
   @Nullable BadRecord rejection;
+  private @Nullable Map<String, String> warnings;
   private int recordStart;
   private int recordEnd;
   private Origin origin = Origin.ofPartition("", 0);
@@ -51,6 +54,19 @@ public final class Event {
     }
     this.position = position;
     rejection = null;
+    warnings = null;
+  }
+
+  void warn(String path, String warning) {
+    if (warnings == null) {
+      warnings = new LinkedHashMap<>();
+    }
+    warnings.put(path, where() + ": " + warning);
+  }
+
+  /** By field, what may have been misread; a decoder says so once for each. Null for nothing. */
+  public @Nullable Map<String, String> warnings() {
+    return warnings;
   }
 
   public long timeMillis() {

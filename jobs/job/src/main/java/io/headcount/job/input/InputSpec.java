@@ -70,15 +70,6 @@ public record InputSpec(
         MaxRejected.parse(input.get("max_rejected")));
   }
 
-  /** The same job on one file or folder, in place of its own input. */
-  public InputSpec withFile(String location) {
-    if (time.field() == null) {
-      throw new IllegalArgumentException(
-          "a file's records have no Kafka timestamp; set input.time to the field that holds the time");
-    }
-    return new InputSpec(List.of(location), null, format, id, time, mark, lateness, maxRejected);
-  }
-
   /** The cluster that is read, which output topics use unless they name their own. */
   public @Nullable KafkaCluster cluster() {
     return kafka == null ? null : kafka.cluster();

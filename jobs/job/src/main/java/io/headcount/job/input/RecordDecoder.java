@@ -75,7 +75,10 @@ final class RecordDecoder implements Decoder {
       }
     }
     for (int slot : numberSlots) {
-      event.numbers[slot].read(values);
+      String warning = event.numbers[slot].read(values);
+      if (warning != null) {
+        event.warn(decoding.paths().get(slot), warning);
+      }
     }
   }
 

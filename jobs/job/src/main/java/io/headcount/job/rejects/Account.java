@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +38,9 @@ public final class Account implements Serializable {
   final Set<String> named = new LinkedHashSet<>();
 
   final Set<String> seen = new LinkedHashSet<>();
+
+  /** By field, the first value that may have been misread. */
+  final Map<String, String> doubts = new LinkedHashMap<>();
 
   /**
    * The account among a running or finished job's accumulators, since its first start. It is empty
@@ -105,15 +109,16 @@ public final class Account implements Serializable {
     return lines;
   }
 
-  /** A line for each field of the job that no record has had. */
+  /** A line for each field that may have been misread, or that no record has had. */
   public List<String> warnings() {
-    if (read == count(Reason.MALFORMED) + count(Reason.TOMBSTONE) + count(Reason.TOO_LARGE)) {
-      return List.of();
+    List<String> warnings = new ArrayList<>(doubts.values());
+    long unparsed = count(Reason.MALFORMED) + count(Reason.TOMBSTONE) + count(Reason.TOO_LARGE);
+    for (String path : named) {
+      if (read > unparsed && !seen.contains(path)) {
+        warnings.add("no record has had the field '" + path + "'; check its spelling and path");
+      }
     }
-    return named.stream()
-        .filter(path -> !seen.contains(path))
-        .map(path -> "no record has had the field '" + path + "'; check its spelling and path")
-        .toList();
+    return warnings;
   }
 
   @Override
@@ -145,6 +150,7 @@ public final class Account implements Serializable {
     }
     named.addAll(other.named);
     seen.addAll(other.seen);
+    other.doubts.forEach(doubts::putIfAbsent);
   }
 
   Account copy() {
@@ -162,6 +168,7 @@ public final class Account implements Serializable {
    * counts    i32 n, then n of: reason text, i64
    * examples  i32 n, then n of: reason, where, detail and excerpt as texts
    * seen      i32 n, then n texts
+   * doubts    i32 n, then n of: field and warning as texts
    * </pre>
    *
    * Texts are as Flink's {@link StringValue} writes them.
@@ -185,6 +192,11 @@ public final class Account implements Serializable {
     out.writeInt(seen.size());
     for (String path : seen) {
       StringValue.writeString(path, out);
+    }
+    out.writeInt(doubts.size());
+    for (Map.Entry<String, String> doubt : doubts.entrySet()) {
+      StringValue.writeString(doubt.getKey(), out);
+      StringValue.writeString(doubt.getValue(), out);
     }
     return out.getCopyOfBuffer();
   }
@@ -211,6 +223,9 @@ public final class Account implements Serializable {
     }
     for (int left = in.readInt(); left > 0; left--) {
       account.seen.add(StringValue.readString(in));
+    }
+    for (int left = in.readInt(); left > 0; left--) {
+      account.doubts.put(StringValue.readString(in), StringValue.readString(in));
     }
     return account;
   }

@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** The job file's {@code output.rejects}: where each rejected or late record goes, as JSON. */
 public sealed interface RejectsOutput extends Serializable {
 
-  static RejectsOutput parse(Section rejects) {
-    return new ToFiles(rejects.allowKeys("files").get("files").path());
-  }
-
   /** A topic takes what it leaves unsaid from {@code input}, the cluster that the job reads. */
   static RejectsOutput parse(Section rejects, String jobName, @Nullable KafkaCluster input) {
     if (rejects.has("files")) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -105,6 +106,10 @@ abstract class TallyOperator extends AbstractStreamOperator<Event>
         if (event.has(slot)) {
           see(slot);
         }
+      }
+      Map<String, String> warnings = event.warnings();
+      if (warnings != null) {
+        warnings.forEach(news.doubts::putIfAbsent);
       }
       BadRecord rejection = event.rejection();
       if (rejection == null) {

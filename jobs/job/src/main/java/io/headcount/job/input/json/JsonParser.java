@@ -60,7 +60,9 @@ public final class JsonParser implements RecordParser {
     if (at == to || bytes[at] != '{') {
       throw new BadRecord(
           Reason.MALFORMED,
-          "not a JSON object; each line or message must be one, unless input.format is csv");
+          at < to && bytes[at] == '['
+              ? "a JSON array; each line or message must be one object, as from jq -c '.[]'"
+              : "not a JSON object; each line or message must be one, unless input.format is csv");
     }
     return at;
   }

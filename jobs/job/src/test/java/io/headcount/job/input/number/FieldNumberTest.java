@@ -73,6 +73,25 @@ class FieldNumberTest {
     records(",").bad(Reason.BAD_NUMBER, record("\"11.77\""));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"$5", "5 kg", "(3.25)", "3.25-", "\uff15"})
+  void aDecoratedNumberIsNullWithOneWarning(String text) {
+    Records records = records(null);
+    assertThat(records.good(record("\"n/a\"")).warnings()).isNull();
+    Event event = records.good(record('"' + text + '"'));
+    assertThat(event.number(amount)).isNull();
+    assertThat(event.warnings().get("amount")).contains("offset 0", text, "counts as null");
+    assertThat(records.good(record('"' + text + '"')).warnings()).isNull();
+  }
+
+  @Test
+  void aPointThatMayMarkThousandsAmongDecimalCommasIsAWarning() {
+    Records records = records(null);
+    assertThat(records.good(record("\"1.234\"")).warnings()).isNull();
+    assertThat(records.good(record("\"11,77\"")).warnings().get("amount"))
+        .contains("input.decimal");
+  }
+
   @Test
   void aJsonNumberAlwaysHasAPoint() {
     assertThat(records(",").good(record("1.234")).number(amount)).isEqualTo("1.234");

@@ -1,0 +1,153 @@
+package io.headcount.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headcount.it.services.Await;
+import io.headcount.it.services.KafkaBroker;
+import io.headcount.state.IdSet;
+import io.headcount.state.PortableFormat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class InputIT {
+  private static final String METRIC =
+      """
+      metrics:
+        daily:
+          window: tumble(1d)
+          columns: {ids: count(ids), events: events(), total: sum(amount)}
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void tooManyRejectsFailARunThatStillWritesItsRowsAndRejects() throws IOException {
+    Files.writeString(
+        folder.resolve("in.csv"),
+        """
+        Sales;;
+        User;Day;Amount
+        1;2025-03-01;1,50
+        65537;2025-03-01;$2
+        alice;2025-03-01;4
+        2;2025-03""");
+    Cli.Result result =
+        Cli.run(
+            "run",
+            job("input: {files: in.csv, id: user, time: day}\noutput: {rejects: {files: bad}}"));
+
+    assertThat(result.status()).as(result.err()).isEqualTo(1);
+    assertThat(values(Cli.parse(result.out()))).containsExactly("2025-03-01 2 2 1.5");
+    assertThat(result.err())
+        .contains("read 4 = accepted 2 + late 0 + rejected 2", "max_rejected", "id.type")
+        .contains("in.csv:4: amount is '$2'", "in.csv:5", "in.csv:6");
+    try (var files = Files.list(folder.resolve("bad"))) {
+      assertThat(
+              files.flatMap(file -> lines(file).stream()).map(reject -> reject.get("line").asInt()))
+          .containsExactlyInAnyOrder(5, 6);
+    }
+  }
+
+  @Test
+  void bitmapsAreCountedAsSets() throws IOException {
+    IdSet low = IdSet.of(LongStream.range(0, 500_000).toArray());
+    IdSet spread = IdSet.of(LongStream.range(0, 1000).map(i -> i << 24).toArray());
+    Base64.Encoder base64 = Base64.getMimeEncoder();
+    Files.writeString(
+        folder.resolve("in.csv"),
+        "day,amount,users\n2025-03-01,1,\"%s\"\n2025-03-01,2,\"%s\"\n"
+            .formatted(
+                base64.encodeToString(PortableFormat.write32(low)),
+                base64.encodeToString(PortableFormat.write64(spread))));
+    Path job = job("input: {files: in.csv, id: {field: users, type: bitmap}, time: day}");
+    assertThat(values(Cli.run("run", job).rows())).containsExactly("2025-03-01 500999 2 3");
+  }
+
+  /** Both inputs hold the 2nd and the 3rd of March, and the job is killed once Kafka has begun. */
+  @Test
+  void filesHandOverToKafkaAndTheAccountSurvivesAKill() throws IOException {
+    KafkaBroker broker = KafkaBroker.shared();
+    broker.createTopic("handover", 1);
+    Path history =
+        Files.write(
+            Files.createDirectory(folder.resolve("history")).resolve("in.json"),
+            List.of(event(1, 3), event(2, 2), event(3, 1), event(4, 1)));
+    broker.produce("handover", Arrays.asList(event(2, 2), event(1, 3), null, "{", event(5, 3)));
+    broker.produce("handover", List.of(event(6, 4), event(7, 4), event(8, 4)));
+    Path job =
+        job(
+            """
+            input:
+              files: history
+              kafka: {servers: "%s", topics: [handover], start: 2025-03-03, patience: 1s}
+              id: id
+              time: ts
+            output: {refresh: off, rejects: {topic: handover-rejects}}
+            flink: {execution.checkpointing.interval: 300ms}
+            """
+                .formatted(broker.servers()));
+
+    try (Cli.Running first = Cli.start(folder, "run", job, "--parallelism", 2)) {
+      first.awaitErr("is running");
+      Await.until("three days' rows", () -> first.rows().size() == 3);
+      assertThat(values(first.rows()))
+          .containsExactlyInAnyOrder("2025-03-01 2 2 2", "2025-03-02 1 1 1", "2025-03-03 2 2 2");
+      Await.until("a checkpoint of all that was read", () -> committed(broker) == 8);
+    }
+    Files.delete(history);
+    broker.produce("handover", List.of(event(9, 3)));
+    try (Cli.Running second = Cli.start(folder, "run", job, "--parallelism", 1)) {
+      Await.until("the late event's checkpoint", () -> committed(broker) == 9);
+      Cli.Result result = second.terminate();
+      assertThat(result.err()).contains("read 13 = accepted 8 + late 1 + rejected 4");
+    }
+
+    assertThat(broker.read("handover-rejects").stream().map(r -> Cli.parse(r.value()).get(0)))
+        .map(
+            r ->
+                r.get("reason").asText()
+                    + " "
+                    + (r.has("line") ? "line " + r.get("line") : r.get("offset")))
+        .containsOnly(
+            "out_of_range line 1", "out_of_range 0", "tombstone 2", "malformed 3", "late 8");
+  }
+
+  private static long committed(KafkaBroker broker) throws Exception {
+    var offsets = broker.admin().listConsumerGroupOffsets("input").partitionsToOffsetAndMetadata();
+    return offsets.get().values().stream().mapToLong(offset -> offset.offset()).sum();
+  }
+
+  private static String event(long id, int day) {
+    return "{\"id\":%d,\"ts\":\"2025-03-0%dT12:00Z\",\"amount\":1}".formatted(id * 65_537, day);
+  }
+
+  private Path job(String yaml) throws IOException {
+    return Files.writeString(folder.resolve("job.yaml"), "name: input\n" + METRIC + yaml);
+  }
+
+  private static List<JsonNode> lines(Path file) {
+    return Cli.parse(contentOf(file.toFile()));
+  }
+
+  private static List<String> values(List<JsonNode> rows) {
+    return rows.stream()
+        .map(
+            row ->
+                String.join(
+                    " ",
+                    row.get("window_start").asText().substring(0, 10),
+                    row.at("/values/ids").asText(),
+                    row.at("/values/events").asText(),
+                    row.at("/values/total").asText()))
+        .toList();
+  }
+}
