@@ -4,6 +4,7 @@ import io.headcount.api.Counts;
 import io.headcount.api.Headcount;
 import io.headcount.api.Metric;
 import io.headcount.job.file.JobFileException;
+import io.headcount.job.file.Locations;
 import io.headcount.job.file.Names;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Event;
@@ -14,7 +15,6 @@ import io.headcount.job.input.ids.IdType;
 import io.headcount.job.metrics.MetricSection;
 import io.headcount.job.rejects.Accounting;
 import io.headcount.job.upgrade.Upgrade;
-import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -68,7 +68,7 @@ public final class Job {
   /** The job on another file or folder, printing its rows, with every output off. */
   public static Job trial(String location, String input) {
     Section file = Section.read(location);
-    String files = input.contains(":/") ? input : Path.of(input).toAbsolutePath().toString();
+    String files = Locations.absolute(input);
     // What is off is not read, so a trial needs none of its variables.
     return new Job(
         file.with("output", null), file.get("input").with("kafka", null).with("files", files));

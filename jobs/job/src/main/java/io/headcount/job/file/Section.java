@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.text.StringSubstitutor;
-import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -284,27 +283,12 @@ public final class Section {
             .formatted(written()));
   }
 
-  /** An absolute location for Flink's {@link Path}. A relative one starts at the job file. */
+  /** An absolute location for Flink's file systems. A relative one starts at the job file. */
   public String path() {
     if (text().isBlank()) {
       throw error("expected a path, but found empty text");
     }
-    return convert(
-        text -> {
-          Path path = new Path(text);
-          if (path.toUri().getScheme() != null || text.startsWith("/")) {
-            return path.toString();
-          }
-          Path job = new Path(origin.location());
-          if (job.toUri().getScheme() == null) {
-            return java.nio.file.Path.of(origin.location())
-                .toAbsolutePath()
-                .resolveSibling(text)
-                .normalize()
-                .toString();
-          }
-          return new Path(job.getParent(), path).toString();
-        });
+    return convert(text -> Locations.beside(origin.location(), text));
   }
 
   /** Applies a parser to {@link #text}, as {@link #locate} does. */

@@ -30,7 +30,7 @@ final class YamlReader {
 
   static byte[] bytesOf(String location) {
     try {
-      Path path = new Path(location);
+      Path path = new Path(Locations.absolute(location));
       FileSystem files = path.getFileSystem();
       if (files.getFileStatus(path).isDir()) {
         throw new JobFileException(location + " is a folder; name the job file itself");
