@@ -165,6 +165,7 @@ class CommandLineIT {
         "ddl clickhouse",
         "ddl druid",
         "query",
+        "compact",
         "dashboard",
         "demo"
       })
@@ -184,10 +185,9 @@ class CommandLineIT {
     try (ZipFile jar = new ZipFile(Cli.ROOT.resolve("jobs/target/headcount-job.jar").toFile())) {
       assertThat(jar.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".class")))
           .contains("io/headcount/job/JobMain.class")
-          .allMatch(
-              name ->
-                  name.matches(
-                      "(io/headcount/(?!cli)|org/apache/kafka/|org/apache/flink/.*kafka/|com/github/luben/).*"));
+          .filteredOn(
+              name -> !name.matches("(io/headcount/(?!cli)|org/apache/kafka/|com/github/luben/).*"))
+          .allMatch(name -> name.matches("org/apache/flink/.*(kafka/|JSONKeyValue).*"));
     }
   }
 }

@@ -5,31 +5,35 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.SerializedThrowable;
 
 /** Words a failure in one line, without the layers that Flink wraps it in. */
 public final class Failures {
   private Failures() {}
 
-  /** From the outermost exception that Headcount raised to the root cause. */
+  /** Each thing that Headcount had to say on the way out, and then the root cause. */
   public static String describe(Throwable failure) {
-    List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
-    int from = 0;
-    while (from < chain.size() - 1 && !isOurs(chain.get(from))) {
-      from++;
-    }
-    Throwable first = chain.get(from);
-    List<String> parts = new ArrayList<>(List.of(messageOf(first)));
-    String root = messageOf(chain.get(chain.size() - 1));
-    if (!(first instanceof IllegalArgumentException) && !parts.get(0).contains(root)) {
-      parts.add(root);
+    List<String> parts = new ArrayList<>();
+    for (Throwable e : ExceptionUtils.getThrowableList(failure)) {
+      boolean ours = isOurs(e);
+      String message = messageOf(e);
+      if ((ours || e.getCause() == null) && parts.stream().noneMatch(p -> p.contains(message))) {
+        parts.add(message);
+      }
+      if (ours && e instanceof IllegalArgumentException) {
+        break;
+      }
     }
     return String.join(": ", parts);
   }
 
   private static boolean isOurs(Throwable e) {
     StackTraceElement[] stack = e.getStackTrace();
-    return stack.length > 0 && stack[0].getClassName().startsWith("io.headcount.");
+    boolean onlyWraps =
+        e instanceof SuppressRestartsException
+            || String.valueOf(e.getCause()).equals(e.getMessage());
+    return !onlyWraps && stack.length > 0 && stack[0].getClassName().startsWith("io.headcount.");
   }
 
   private static String messageOf(Throwable e) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -91,6 +92,10 @@ public final class Job {
       throw new IllegalArgumentException(
           "the parallelism (%d) may not exceed the job's shards (%d)"
               .formatted(env.getParallelism(), shards));
+    }
+    if (shards > KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM) {
+      // Otherwise a savepoint would tie the unkeyed tasks to Flink's lower default.
+      env.setMaxParallelism(shards);
     }
     Upgrade.check(env.getConfiguration(), name, shards, input.id().type() == IdType.STRING);
     Headcount<Event> headcount =

@@ -2,6 +2,7 @@ package io.headcount.job;
 
 import io.headcount.api.Counts;
 import io.headcount.api.Metric;
+import io.headcount.job.archive.ArchiveOutput;
 import io.headcount.job.clickhouse.ClickHouseOutput;
 import io.headcount.job.druid.DruidOutput;
 import io.headcount.job.file.Section;
@@ -27,7 +28,8 @@ public record Outputs(
     Duration refresh,
     @Nullable RejectsOutput rejects,
     @Nullable ClickHouseOutput clickhouse,
-    @Nullable DruidOutput druid) {
+    @Nullable DruidOutput druid,
+    @Nullable ArchiveOutput archive) {
 
   private static final Duration LEAST_REFRESH = Duration.ofMillis(10);
 
@@ -40,7 +42,8 @@ public record Outputs(
         refreshOf(output.get("refresh")),
         optional(output, "rejects", s -> RejectsOutput.parse(s, job, cluster)),
         optional(output, "clickhouse", s -> ClickHouseOutput.parse(s, job, idType, metrics)),
-        optional(output, "druid", s -> DruidOutput.parse(s, job, cluster, metrics)));
+        optional(output, "druid", s -> DruidOutput.parse(s, job, cluster, metrics)),
+        optional(output, "archive", s -> ArchiveOutput.parse(s, job, idType, metrics)));
   }
 
   void attachTo(Counts<Event> counts, String job) {
@@ -54,6 +57,9 @@ public record Outputs(
     }
     if (druid != null) {
       druid.attachTo(counts);
+    }
+    if (archive != null) {
+      archive.attachTo(counts);
     }
   }
 
