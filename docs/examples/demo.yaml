@@ -11,8 +11,8 @@ input:
   lateness: 2s
 metrics:
   today:
-    window: cumulate(1d, 10m)
-    by: [platform]
+    window: cumulate(1d, 15m)
+    by: [city, platform]
     totals: rollup
     sets:
       buying: where action = 'buy'

@@ -119,7 +119,7 @@ public record FileFeed(Path file) implements Feed {
       if (bytes.length > MAX_LINE_BYTES) {
         intake.skip("its line is longer than 1 MiB");
       } else if (bytes.length > 1 || (bytes.length == 1 && bytes[0] != '\r')) {
-        intake.row(bytes);
+        intake.row(bytes, 0);
       }
     }
 

@@ -82,10 +82,11 @@ public final class Intake implements AutoCloseable {
     thread.join();
   }
 
-  void row(byte[] json) throws IOException {
+  /** Takes a row, with the time of its writing by the writer's clock, or 0 if that is unknown. */
+  void row(byte[] json, long writtenMillis) throws IOException {
     try {
       store.put(json);
-      countRow();
+      countRow(writtenMillis);
     } catch (ForeignRecordException e) {
       skip(String.valueOf(e.getMessage()));
     }
@@ -116,9 +117,12 @@ public final class Intake implements AutoCloseable {
     this.detail = detail;
   }
 
-  private synchronized void countRow() {
+  private synchronized void countRow(long writtenMillis) {
     rows++;
-    lastRowMillis = System.currentTimeMillis();
+    // Old rows must not look fresh for having just been loaded, nor new ones old by a slow clock.
+    long now = System.currentTimeMillis();
+    lastRowMillis =
+        Math.max(lastRowMillis, state == State.LIVE ? now : Math.min(writtenMillis, now));
   }
 
   private void run() {

@@ -40,10 +40,12 @@ public record TopicFeed(KafkaTopic topic) implements Feed {
         } catch (OffsetOutOfRangeException e) {
           // The topic was made anew, or has dropped rows that were never read.
           consumer.unsubscribe();
+        } catch (InterruptException e) {
+          // Kafka sets the flag again, and its consumer cannot close with the flag set.
+          Thread.interrupted();
+          throw new InterruptedException();
         }
       }
-    } catch (InterruptException e) {
-      throw new InterruptedException();
     } catch (KafkaException e) {
       throw new IOException(topic.cluster().explain("read the rows", e), e);
     }
@@ -74,7 +76,7 @@ public record TopicFeed(KafkaTopic topic) implements Feed {
     while (System.nanoTime() - deadline < 0) {
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(ROUND)) {
         if (record.value() != null) {
-          intake.row(record.value());
+          intake.row(record.value(), record.timestamp());
         } else if (record.key() != null) {
           intake.tombstone(record.key());
         }

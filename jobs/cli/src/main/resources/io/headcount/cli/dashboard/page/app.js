@@ -93,8 +93,9 @@ function showCurves(metric) {
   const names = metric.columns.map((column) => column.name);
   const chosen = names.filter((name) => [choices.columns].flat().includes(name));
   const grouped = metric.levels[view.level].length > 0;
-  const alike = metric.columns.filter((column) => column.kind === metric.columns[0].kind).slice(0, grouped ? 1 : 4);
-  const columns = chosen.length ? chosen : alike.map((column) => column.name);
+  const ofKind = (kind) => metric.columns.filter((column) => column.kind === kind).slice(0, 3).map((column) => column.name);
+  const usual = grouped ? [names[0]] : [...new Set([...ofKind(metric.columns[0].kind), ...ofKind('share')])];
+  const columns = chosen.length ? chosen : usual;
   const fitting = Object.entries(RANGES).filter(([, millis]) => millis >= 5 * metric.stepMillis).slice(0, 5);
   render($('tiles'), tiles(metric, view.headline, columns));
   render($('ranges'), [['Auto', null], ...fitting, ['All', ALL]].map(([label, range]) =>
@@ -154,6 +155,7 @@ for (const name of ['from', 'to']) $(name).addEventListener('change', (event) =>
 addEventListener('hashchange', () => choose(choicesInAddress(), {}));
 document.addEventListener('visibilitychange', () => wake());
 choose(choicesInAddress(), {});
+document.querySelector('[aria-current]').scrollIntoView({ block: 'nearest', inline: 'center' });
 
 for (;;) {
   const started = performance.now();

@@ -103,6 +103,8 @@ export class Curves {
     $('charts').append(figure);
     const axis = { stroke: () => css('--muted'), font: `12px ${css('--font')}`, gap: 8, ticks: { show: false } };
     const whole = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12].flatMap((e) => [1, 2, 5].map((m) => m * 10 ** e));
+    // Ticks between two steps would promise values that do not exist.
+    const tickSpace = (_, __, min, max, width) => Math.max(70, Math.min(width / 2, (0.9 * width * metric.stepMillis) / (max - min)));
     chart.plot = new uPlot({
       width: 300,
       height: 200,
@@ -116,7 +118,7 @@ export class Curves {
         y: { range: (_, min, max) => (min || max ? uPlot.rangeNum(Math.min(min, 0), Math.max(max, 0), 0.06, true) : [0, 1]) },
       },
       axes: [
-        { ...axis, size: 46, space: 70, grid: { show: false }, values: TIME_TICKS },
+        { ...axis, size: 46, space: tickSpace, grid: { show: false }, values: TIME_TICKS },
         {
           ...axis,
           size: 52,

@@ -11,13 +11,15 @@ const SMALL_PERCENT = numbers({ style: 'percent', maximumSignificantDigits: 2 })
 const PERCENT_TICK = numbers({ style: 'percent', maximumFractionDigits: 3 });
 const TICK = numbers({ notation: 'compact', maximumSignificantDigits: 4 });
 
+export const hasDecimals = (value) => String(value).includes('.');
+
 /** Values arrive as decimal text, which NumberFormat reads without passing through a double. */
-export function number(value, kind = 'count') {
+export function number(value, kind = 'count', decimals = hasDecimals(value)) {
   if (value === null || value === undefined) return '–';
   const size = Math.abs(value);
   if (kind === 'share') return (size > 0 && size < 0.001 ? SMALL_PERCENT : PERCENT).format(value);
   if (kind === 'quotient') return (size < 1 ? SMALL : ROUNDED).format(value);
-  return (String(value).includes('.') ? DECIMAL : EXACT).format(value);
+  return (decimals ? DECIMAL : EXACT).format(value);
 }
 
 export const tick = (value, kind) => (kind === 'share' ? PERCENT_TICK : TICK).format(value);

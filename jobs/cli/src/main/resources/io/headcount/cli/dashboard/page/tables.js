@@ -1,6 +1,6 @@
 // The views of one window: headline numbers, groups and rankings.
 import { button, h } from './dom.js';
-import { certainty, groupName, groupValue, number, plural } from './format.js';
+import { certainty, groupName, groupValue, hasDecimals, number, plural } from './format.js';
 
 const MAX_LINES = 8;
 
@@ -108,7 +108,8 @@ function table(headings, rows) {
 function valueCells(metric, rows, barred) {
   const largest = Math.max(...rows.map((row) => Number(row.values[barred])));
   const share = (value) => (largest > 0 ? Math.max(0, value / largest) : 0);
+  const decimals = metric.columns.map((_, i) => rows.some((row) => hasDecimals(row.values[i])));
   return (row) => row.values.map((value, i) =>
     h('td', { title: value, class: i === barred && 'barred', '--share': i === barred && share(value) },
-      number(value, metric.columns[i].kind)));
+      number(value, metric.columns[i].kind, decimals[i])));
 }
