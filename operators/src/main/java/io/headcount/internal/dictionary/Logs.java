@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
@@ -42,11 +43,10 @@ final class Logs implements AutoCloseable {
     for (DictionaryLog log : outputs) {
       int[] held = Arrays.stream(newest).map(from -> from == NOT_OWNED ? from : 0).toArray();
       readAtStart(log, newest, held);
-      int[] behind = new int[shards];
-      Arrays.setAll(behind, shard -> held[shard] == 0 && newest[shard] > 0 ? 0 : NOT_OWNED);
-      if (Arrays.stream(behind).anyMatch(from -> from == 0)) {
+      if (IntStream.range(0, shards).anyMatch(shard -> held[shard] < newest[shard])) {
+        // The log is behind the state, by how much only its earlier blocks can tell.
         logs.remove(logs.size() - 1).session().close();
-        readAtStart(log, behind, held);
+        readAtStart(log, held.clone(), held);
       }
     }
     write();
