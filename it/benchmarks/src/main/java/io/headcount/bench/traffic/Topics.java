@@ -4,42 +4,51 @@ import io.headcount.it.services.KafkaBroker;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Puts traffic into Kafka. */
+/** Puts traffic into Kafka, without compression. Two partitions take the events in turn. */
 public final class Topics {
-  private static final int PARTITIONS = 2;
+  public static final int PARTITIONS = 2;
 
   private Topics() {}
 
-  /** Creates a topic of two partitions, which take the events in turn, without compression. */
+  /** Creates a topic with all of the traffic. */
   public static void fill(KafkaBroker broker, String topic, Traffic traffic, long seed) {
     broker.createTopic(topic, PARTITIONS);
+    IntStream.range(0, PARTITIONS)
+        .parallel()
+        .mapToObj(
+            first -> LongStream.iterate(first, i -> i < traffic.events(), i -> i + PARTITIONS))
+        .forEach(places -> send(broker, topic, traffic, seed, places));
+  }
+
+  /** Sends the events at these places, each exactly once even if the broker restarts. */
+  public static void send(
+      KafkaBroker broker, String topic, Traffic traffic, long seed, LongStream places) {
     Map<String, Object> properties = broker.clientProperties();
     properties.put("batch.size", 512 << 10);
     properties.put("linger.ms", 100);
+    properties.put("delivery.timeout.ms", 600_000);
+    properties.put("max.block.ms", 600_000);
     AtomicReference<Exception> failure = new AtomicReference<>();
     Callback keepFailure = (sent, e) -> failure.compareAndSet(null, e);
-    IntStream.range(0, PARTITIONS)
-        .parallel()
-        .forEach(
-            partition -> {
-              Visits visits = new Visits(traffic, seed);
-              try (var producer =
-                  new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer())) {
-                for (long i = partition; i < traffic.events(); i += PARTITIONS) {
-                  String text = traffic.encoding().spell(visits.at(i), traffic.ids());
-                  var unused =
-                      producer.send(
-                          new ProducerRecord<>(topic, partition, null, text), keepFailure);
-                }
-              }
-            });
+    Visits visits = new Visits(traffic, seed);
+    try (var producer =
+        new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer())) {
+      places.forEach(
+          place -> {
+            String text = traffic.encoding().spell(visits.at(place), traffic.ids());
+            int partition = (int) (place % PARTITIONS);
+            var unused =
+                producer.send(new ProducerRecord<>(topic, partition, null, text), keepFailure);
+          });
+    }
     if (failure.get() != null) {
-      throw new IllegalStateException("could not fill " + topic, failure.get());
+      throw new IllegalStateException("could not produce to " + topic, failure.get());
     }
   }
 }

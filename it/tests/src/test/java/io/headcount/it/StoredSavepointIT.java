@@ -1,0 +1,219 @@
+package io.headcount.it;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headcount.it.services.Await;
+import io.headcount.it.services.ClickHouseServer;
+import io.headcount.it.services.KafkaBroker;
+import io.headcount.job.Job;
+import io.headcount.job.rejects.Account;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Restores a savepoint that an earlier build wrote, which holds every kind of state.
+ *
+ * <p>With {@code -Dheadcount.writeSavepoint=true} the test first writes {@link #STORED} anew. Do
+ * that only for a new release's folder: a released savepoint must stay as it is.
+ */
+class StoredSavepointIT {
+  private static final Path STORED = Cli.ROOT.resolve("it/tests/src/test/resources/savepoints/0.1");
+  private static final String EVENTS = "stored-events";
+  private static final int STOP_MINUTE = 23;
+  private static final String LAYOUT =
+      """
+      input-account [account]
+      input-kafka [SourceReaderState]
+      stored-combine [watermark]
+      stored-dictionary [dictionary-blocks, dictionary-index-v1, dictionary-indexed]
+      stored-export [pages]
+      stored-fold [pages]
+      stored-merge [pages]
+      stored-rank [pages]
+      stored-rows [writer_raw_states]
+      """;
+  private static final String JOB =
+      """
+      name: stored
+      shards: 4
+      input:
+        kafka: {servers: "%s", topics: [%s]}
+        id: {field: user, type: string}
+        time: ts
+      metrics:
+        so_far:
+          window: cumulate(1h, 5m)
+          by: [city]
+          totals: rollup
+          sets: {big: where amount >= 50}
+          columns: {uv: count(ids), big_uv: count(big), pv: events(), spent: sum(amount)}
+        history:
+          window: tumble(10m)
+          by: [city]
+          sets: {fresh: ids - seen_before(anywhere(ids))}
+          columns:
+            newcomers: count(fresh)
+            back: count(previous(fresh, 2) & anywhere(ids))
+            recent: count(last(ids, 3))
+        leader:
+          window: hop(30m, 10m)
+          by: [city]
+          top: {n: 2, order: [distinct desc]}
+        shared: {window: tumble(1h), overlap: city}
+      output:
+        kafka: {topic: %s}
+        clickhouse: {url: "%s", database: %s, every: %s}
+      """;
+
+  private static final KafkaBroker BROKER = KafkaBroker.shared();
+  private static final ClickHouseServer CLICKHOUSE = ClickHouseServer.shared();
+
+  @TempDir static Path folder;
+
+  @BeforeAll
+  static void produceWhatTheSavepointHasRead() throws Exception {
+    BROKER.createTopic(EVENTS, Shoppers.PARTITIONS);
+    BROKER.produce(EVENTS, 0, List.of("not JSON"));
+    Shoppers.produce(BROKER, EVENTS, 0, STOP_MINUTE);
+    if (Boolean.getBoolean("headcount.writeSavepoint")) {
+      // No bitmap is due before the stop, so all of them are in the savepoint.
+      Path job = jobFile("stored-first-rows", CLICKHOUSE.newDatabase(), "100d", text -> text);
+      JobClient first = attach(job, Map.of("parallelism.default", "2")).executeAsync();
+      Await.until(
+          "the whole topic", () -> account(first).read() > Shoppers.between(0, STOP_MINUTE).size());
+      Await.until("the closed windows", () -> hasRowsTo("stored-first-rows", 20));
+      Path written = stop(first).resolve("_metadata");
+      Files.copy(written, Files.createDirectories(STORED).resolve("_metadata"), REPLACE_EXISTING);
+    }
+  }
+
+  @Test
+  void uidsAndStateNamesArePinned() throws IOException {
+    assertThat(SavepointLayout.of(STORED)).isEqualTo(LAYOUT);
+  }
+
+  @Test
+  void countsGoOnFromTheStoredSavepoint() throws Exception {
+    Shoppers.produce(BROKER, EVENTS, STOP_MINUTE, 63);
+    String database = CLICKHOUSE.newDatabase();
+    Path job = jobFile("stored-rows", database, "1s", text -> text);
+    List<JsonNode> expected =
+        Shoppers.cleanRows(job, 60).stream().filter(row -> Shoppers.endMinute(row) > 20).toList();
+    Set<String> members =
+        Shoppers.between(0, 63).stream()
+            .map(each -> each.city() + "\t" + each.user())
+            .collect(toSet());
+    String query =
+        """
+        SELECT DISTINCT city, string FROM (SELECT city, arrayJoin(bitmapToArray(ids)) AS id FROM stored_so_far) AS members
+        JOIN stored_id_strings USING id""";
+
+    JobClient resumed = restore(job).executeAsync();
+    try {
+      awaitWhileRunning(
+          resumed, () -> Shoppers.finalRows(BROKER, "stored-rows").size() >= expected.size());
+      SameRows.check(Shoppers.finalRows(BROKER, "stored-rows"), expected);
+      awaitWhileRunning(resumed, () -> CLICKHOUSE.query(database, query).size() >= members.size());
+      assertThat(CLICKHOUSE.query(database, query)).containsExactlyInAnyOrderElementsOf(members);
+      awaitWhileRunning(
+          resumed, () -> account(resumed).read() == Shoppers.between(0, 63).size() + 1);
+      assertThat(account(resumed).rejected()).isOne();
+      assertThat(SavepointLayout.of(stop(resumed))).isEqualTo(LAYOUT);
+    } finally {
+      cancel(resumed);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "shards: 4, shards: 8, shards cannot change on a restore: it was 4",
+    "name: stored, name: other, name cannot change on a restore: it was stored",
+    "type: string, type: int64, input.id.type cannot change on a restore: it was string"
+  })
+  void changesThatFlinkWouldRejectAreRefusedByName(String from, String to, String message)
+      throws IOException {
+    Path job = jobFile("stored-refused", "default", "1s", text -> text.replace(from, to));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> restore(job))
+        .withMessageContaining(message)
+        .withMessageContaining("Set it back");
+  }
+
+  private static StreamExecutionEnvironment restore(Path job) {
+    return attach(
+        job,
+        Map.of("parallelism.default", "3", "execution.state-recovery.path", STORED.toString()));
+  }
+
+  private static StreamExecutionEnvironment attach(Path job, Map<String, String> options) {
+    Configuration configuration = Configuration.fromMap(options);
+    // Keeps the whole savepoint in its one file.
+    configuration.setString("execution.checkpointing.data-inline-threshold", "1 mb");
+    configuration.setString("execution.checkpointing.interval", "500 ms");
+    configuration.setString("execution.checkpointing.dir", folder.toUri().toString());
+    configuration.setString("heartbeat.interval", "200 ms");
+    configuration.setString("restart-strategy.type", "none");
+    configuration.setString("rest.bind-address", "localhost");
+    var env = StreamExecutionEnvironment.createLocalEnvironment(configuration);
+    Job.load(job.toString()).attachTo(env);
+    return env;
+  }
+
+  private static void awaitWhileRunning(JobClient job, Callable<Boolean> condition) {
+    var end = job.getJobExecutionResult();
+    Await.until("the resumed job's results", () -> end.isDone() || condition.call());
+    if (end.isDone()) {
+      throw new AssertionError("the job ended: " + end.join());
+    }
+  }
+
+  private static boolean hasRowsTo(String topic, int minute) {
+    return Shoppers.finalRows(BROKER, topic).stream()
+        .anyMatch(row -> Shoppers.endMinute(row) == minute);
+  }
+
+  private static Account account(JobClient job) {
+    return Account.from(job.getAccumulators().join());
+  }
+
+  private static Path stop(JobClient job) {
+    return Path.of(
+        URI.create(
+            job.stopWithSavepoint(false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
+                .join()));
+  }
+
+  private static void cancel(JobClient job) {
+    try {
+      job.cancel().exceptionally(ended -> null).join();
+    } catch (IllegalStateException e) {
+      // The embedded cluster has already ended with its job.
+    }
+  }
+
+  private static Path jobFile(
+      String rows, String database, String every, UnaryOperator<String> change) throws IOException {
+    String text = JOB.formatted(BROKER.servers(), EVENTS, rows, CLICKHOUSE.url(), database, every);
+    return Files.writeString(folder.resolve(rows + ".yaml"), change.apply(text));
+  }
+}
