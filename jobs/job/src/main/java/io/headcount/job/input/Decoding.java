@@ -19,7 +19,7 @@ public record Decoding(
     implements Serializable {
 
   /** Adds the id's and the time's fields to those of the metrics. */
-  static Decoding of(Fields fields, IdSpec id, TimeSpec time, DecimalMark mark) {
+  public static Decoding of(Fields fields, IdSpec id, TimeSpec time, DecimalMark mark) {
     fields.slot(id.field());
     if (time.field() != null) {
       fields.slot(time.field());
@@ -27,7 +27,8 @@ public record Decoding(
     return new Decoding(fields, id, time, mark, Long.MIN_VALUE, Long.MAX_VALUE);
   }
 
-  Decoding between(long fromMillis, long untilMillis) {
+  /** The same for an input that supplies only these times. */
+  public Decoding between(long fromMillis, long untilMillis) {
     return new Decoding(fields, id, time, mark, fromMillis, untilMillis);
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Format(@Nullable String stated, CsvSpec csv, boolean csvGiven)
     implements Serializable {
 
-  static Format parse(Section input) {
+  public static Format parse(Section input) {
     Format format =
         new Format(
             input.has("format") ? input.get("format").choice("json", "csv") : null,
@@ -51,7 +51,7 @@ public record Format(@Nullable String stated, CsvSpec csv, boolean csvGiven)
   }
 
   /** Decoders of Kafka messages. Fails now if the columns lack a field. */
-  Decoder.Factory ofMessages(Decoding decoding) {
+  public Decoder.Factory ofMessages(Decoding decoding) {
     if (!isStatedCsv()) {
       return () -> decoding.decoder(new JsonParser(decoding.paths()));
     }

@@ -33,7 +33,7 @@ final class TextCache {
             ? Bytes.word(bytes, from + 8, Math.max(length - 8, 0))
             : mix(bytes, from + 8, to);
     long hash = (head + Long.rotateLeft(rest * MIX, 29)) * MIX;
-    int index = (int) ((hash ^ hash >>> 32) * MIX >>> (64 - BITS));
+    int index = (int) (((hash ^ hash >>> 32) * MIX) >>> (64 - BITS));
     Entry entry = entries[index];
     if (entry.holds(head, rest, bytes, from, length)) {
       return entry.text;
@@ -43,7 +43,7 @@ final class TextCache {
       return entry.text;
     }
     // An irregular choice, so that two values which alternate do not evict each other for ever.
-    return entries[index ^ (int) (++misses * MIX >>> 63)].fill(head, rest, bytes, from, length);
+    return entries[index ^ (int) ((++misses * MIX) >>> 63)].fill(head, rest, bytes, from, length);
   }
 
   private static long mix(byte[] bytes, int from, int to) {

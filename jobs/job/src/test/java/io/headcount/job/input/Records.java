@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.record.BadRecord;
 import io.headcount.job.input.record.Reason;
+import io.headcount.job.source.InputSpec;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Random;

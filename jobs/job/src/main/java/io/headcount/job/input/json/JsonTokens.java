@@ -124,9 +124,9 @@ final class JsonTokens {
 
   private static int writeUtf8(int code, byte[] target, int start) {
     int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    target[start] = (byte) (more == 0 ? code : 0xff80 >> more | code >> 6 * more);
+    target[start] = (byte) (more == 0 ? code : 0xff80 >> more | code >> (6 * more));
     for (int i = 1; i <= more; i++) {
-      target[start + i] = (byte) (0x80 | (code >> 6 * (more - i) & 0x3f));
+      target[start + i] = (byte) (0x80 | (code >> (6 * (more - i)) & 0x3f));
     }
     return start + more + 1;
   }

@@ -42,12 +42,12 @@ public final class Bytes {
   private static long lastBytes(byte[] bytes, int at) {
     byte[] whole = bytes.length < 8 ? Arrays.copyOf(bytes, 8) : bytes;
     int missing = Math.min(at + 8 - whole.length, 8);
-    return word(whole, whole.length - 8) >>> 4 * missing >>> 4 * missing;
+    return word(whole, whole.length - 8) >>> (4 * missing) >>> (4 * missing);
   }
 
   /** All bits of a word's first {@code count} bytes, from 0 to 8. */
   public static long lowBytes(int count) {
-    return ~(-1L << 4 * count << 4 * count);
+    return ~(-1L << (4 * count) << (4 * count));
   }
 
   /** The mask of the bytes of {@code word} that equal {@code value}. */
@@ -130,14 +130,16 @@ public final class Bytes {
 
   /** One to eight bytes at the end of a word that starts with zero digits. */
   private static long zeroFilled(byte[] bytes, int from, int count) {
-    return paddedWord(bytes, from) << 8 * (8 - count) | ONES * '0' >>> 4 * count >>> 4 * count;
+    return (paddedWord(bytes, from) << (8 * (8 - count))) | ((ONES * '0') & lowBytes(8 - count));
   }
 
   /** Adds neighbouring digits into pairs, pairs into fours, and the two fours; -1 if not digits. */
   private static long eightDigits(long word) {
-    long pairs = (word & ONES * 0x0f) * (1 + (10 << 8)) >>> 8;
-    long fours = (pairs & 0x00ff00ff00ff00ffL) * (1 + (100 << 16)) >>> 16;
-    return nonDigits(word) != 0 ? -1 : (fours & 0x0000ffff0000ffffL) * (1 + (10_000L << 32)) >>> 32;
+    long pairs = ((word & ONES * 0x0f) * (1 + (10 << 8))) >>> 8;
+    long fours = ((pairs & 0x00ff00ff00ff00ffL) * (1 + (100 << 16))) >>> 16;
+    return nonDigits(word) != 0
+        ? -1
+        : ((fours & 0x0000ffff0000ffffL) * (1 + (10_000L << 32))) >>> 32;
   }
 
   public static boolean isDigit(int value) {

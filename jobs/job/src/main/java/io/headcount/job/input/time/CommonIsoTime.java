@@ -102,7 +102,7 @@ final class CommonIsoTime {
         (Bytes.word(bytes, from) & 0x00ffff00ffffffffL)
             | (bytes[from + 8] & 0xffL) << 32
             | (bytes[from + 9] & 0xffL) << 56;
-    int entry = (int) ((date ^ date >>> 29) * 0x9e3779b97f4a7c15L >>> (64 - BITS));
+    int entry = (int) (((date ^ date >>> 29) * 0x9e3779b97f4a7c15L) >>> (64 - BITS));
     if (dates[entry] == date && date != 0) {
       return entry;
     }

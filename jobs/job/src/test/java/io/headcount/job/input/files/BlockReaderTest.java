@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headcount.job.input.Decoding;
 import io.headcount.job.input.Fields;
-import io.headcount.job.input.InputSpec;
 import io.headcount.job.input.Records;
+import io.headcount.job.source.InputSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,0 +1,139 @@
+package io.headcount.job.source;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headcount.api.Headcount;
+import io.headcount.job.file.Section;
+import io.headcount.job.input.Decoder;
+import io.headcount.job.input.Decoding;
+import io.headcount.job.input.Event;
+import io.headcount.job.input.Fields;
+import io.headcount.job.input.Format;
+import io.headcount.job.input.files.FileInput;
+import io.headcount.job.input.ids.IdSpec;
+import io.headcount.job.input.ids.IdType;
+import io.headcount.job.input.number.DecimalMark;
+import io.headcount.job.input.time.TimeSpec;
+import io.headcount.job.kafka.KafkaCluster;
+import io.headcount.job.kafka.KafkaInput;
+import io.headcount.job.rejects.Account;
+import io.headcount.job.rejects.MaxRejected;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job file's {@code input} section. Parsing opens no file and calls no broker.
+ *
+ * @param files empty if only Kafka is read
+ */
+public record InputSpec(
+    List<String> files,
+    @Nullable KafkaInput kafka,
+    Format format,
+    IdSpec id,
+    TimeSpec time,
+    DecimalMark mark,
+    Duration lateness,
+    MaxRejected maxRejected)
+    implements Serializable {
+
+  public static InputSpec parse(Section input, String jobName, ZoneId zone) {
+    input
+        .required()
+        .allowKeys(
+            "kafka", "files", "format", "csv", "id", "time", "decimal", "lateness", "max_rejected");
+    List<String> files = input.get("files").list().stream().map(Section::path).toList();
+    KafkaInput kafka =
+        input.has("kafka") ? KafkaInput.parse(input.get("kafka"), jobName, zone) : null;
+    if (files.isEmpty() && kafka == null) {
+      throw input.error("expected 'kafka', 'files' or both");
+    }
+    if (!files.isEmpty() && !input.has("time")) {
+      throw input
+          .get("time")
+          .error("a value is required, since a file's records have no timestamp");
+    }
+    if (!files.isEmpty() && kafka != null && kafka.startMillis() == null) {
+      throw input
+          .get("kafka")
+          .get("start")
+          .error("beside files this must be a time: they supply the events before it");
+    }
+    return new InputSpec(
+        files,
+        kafka == null || files.isEmpty() ? kafka : kafka.afterFiles(),
+        Format.parse(input),
+        IdSpec.parse(input.get("id")),
+        TimeSpec.parse(input.get("time"), zone),
+        DecimalMark.parse(input.get("decimal")),
+        input.get("lateness").duration(Duration.ofSeconds(30)),
+        MaxRejected.parse(input.get("max_rejected")));
+  }
+
+  /** The cluster that is read, which output topics use unless they name their own. */
+  public @Nullable KafkaCluster cluster() {
+    return kafka == null ? null : kafka.cluster();
+  }
+
+  public boolean isBounded() {
+    return kafka == null || kafka.isBounded();
+  }
+
+  /** The start of a count over this input's kind of ids. */
+  public Headcount<Event> headcount() {
+    Headcount<Event> headcount =
+        id.type() == IdType.STRING
+            ? Headcount.ofStrings((event, ids) -> event.ids().sendStringsTo(ids))
+            : Headcount.ofIds((event, ids) -> event.ids().sendIntegersTo(ids));
+    return headcount.idType(id.type().label());
+  }
+
+  /** Why a bounded run that ended with this account counts as failed, if it does. */
+  public Optional<String> failure(Account account) {
+    return isBounded() ? maxRejected.failure(account) : Optional.empty();
+  }
+
+  /**
+   * Decodes up to {@code most} first records of the files, and as many of the topics, in the
+   * calling thread. Rejected events are among them.
+   */
+  public void sample(Fields fields, int most, Consumer<Event> each) {
+    Decoding decoding = decoding(fields);
+    if (!files.isEmpty()) {
+      fileInput(decoding).sample(most, each);
+    }
+    if (kafka != null) {
+      kafka.sample(messageDecoders(decoding), most, each);
+    }
+  }
+
+  /** Decoders of Kafka messages for the metrics' fields, to which it adds the id and the time. */
+  public Decoder.Factory messageDecoders(Fields fields) {
+    return messageDecoders(decoding(fields));
+  }
+
+  Decoding decoding(Fields fields) {
+    return Decoding.of(fields, id, time, mark);
+  }
+
+  /** Beside Kafka an empty folder is allowed, so that history may go once it has been read. */
+  FileInput fileInput(Decoding decoding) {
+    long until = kafka == null ? Long.MAX_VALUE : requireNonNull(kafka.startMillis());
+    FileInput input = new FileInput(files, format, decoding.between(Long.MIN_VALUE, until));
+    if (input.isEmpty() && kafka == null) {
+      throw new IllegalArgumentException("there are no files in " + String.join(", ", files));
+    }
+    return input;
+  }
+
+  Decoder.Factory messageDecoders(Decoding decoding) {
+    long from =
+        kafka == null || files.isEmpty() ? Long.MIN_VALUE : requireNonNull(kafka.startMillis());
+    return format.ofMessages(decoding.between(from, Long.MAX_VALUE));
+  }
+}
