@@ -110,7 +110,7 @@
   </dependencies>
 
   <build>
-    <finalName>headcount-cli</finalName>
+    <finalName>headcount</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -129,17 +129,35 @@
         <configuration>
           <archive>
             <manifest>
-              <mainClass>io.headcount.cli.Main</mainClass>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-              <useUniqueVersions>false</useUniqueVersions>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Add-Opens>java.base/java.lang java.base/java.util</Add-Opens>
-            </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <!-- headcount-cli.jar. In the main jar, Class-Path would give dependents every jar twice. -->
+          <execution>
+            <id>runnable</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>cli</classifier>
+              <!-- Class-Path can change without any file of this module changing. -->
+              <forceCreation>true</forceCreation>
+              <archive>
+                <manifest>
+                  <mainClass>io.headcount.cli.Main</mainClass>
+                  <addClasspath>true</addClasspath>
+                  <classpathPrefix>lib/</classpathPrefix>
+                  <useUniqueVersions>false</useUniqueVersions>
+                </manifest>
+                <manifestEntries>
+                  <Add-Opens>java.base/java.lang java.base/java.util</Add-Opens>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
