@@ -16,7 +16,7 @@ final class Blocks {
   static final int LOW_BITS = 16;
   static final long MAX_KEY = -1L >>> LOW_BITS;
 
-  /** A set of so few blocks is likely a shard's working set, so its blocks start as bitsets. */
+  /** A set of so few blocks is likely a shard's working set, which bitsets serve best. */
   private static final int FEW_BLOCKS = 6;
 
   private static final int OBJECT_BYTES = 72;
@@ -41,29 +41,20 @@ final class Blocks {
     Blocks blocks = new Blocks(blockCount);
     for (int from = 0, to; from < length; from = to) {
       to = SortedIds.blockEnd(sorted, from, length);
-      blocks.append(
-          keyOf(sorted[from]),
-          blockCount <= FEW_BLOCKS && to - from > Containers.EARLY_BITSET
-              ? Containers.bitsetOf(sorted, from, to)
-              : Containers.of(sorted, from, to));
+      blocks.append(keyOf(sorted[from]), Containers.of(sorted, from, to));
     }
     return blocks;
   }
 
   static Blocks combine(Op op, Blocks left, Blocks right) {
-    Blocks result = new Blocks(op.keepsLeft ? op.maxSize(left.count, right.count) : 0);
+    Blocks result = new Blocks((op.keepsLeft ? left.count : 0) + (op.keepsRight ? right.count : 0));
     int i = 0;
     int j = 0;
     while (i < left.count && j < right.count) {
       long a = left.keys[i];
       long b = right.keys[j];
       if (a == b) {
-        Container first = left.containers[i++];
-        Container second = right.containers[j++];
-        Container both = op.of(first, second);
-        if (!both.isEmpty()) {
-          result.append(a, op == Op.UNION ? both : Containers.shrunk(both, first.getCardinality()));
-        }
+        result.appendCombined(op, a, left.containers[i++], right.containers[j++]);
       } else if (a < b) {
         i = result.takeBelow(b, left, i, op.keepsLeft);
       } else {
@@ -76,6 +67,24 @@ final class Blocks {
     if (op.keepsRight) {
       result.takeBelow(Long.MAX_VALUE, right, j, true);
     }
+    return result;
+  }
+
+  /** A copy of {@code left}, changed by sorted ids under an operation that keeps the left side. */
+  static Blocks combine(Op op, Blocks left, long[] sorted, int length) {
+    Blocks result = new Blocks(left.count);
+    int i = 0;
+    for (int from = 0, to; from < length; from = to) {
+      to = SortedIds.blockEnd(sorted, from, length);
+      long key = keyOf(sorted[from]);
+      i = result.takeBelow(key, left, i, true);
+      if (i < left.count && left.keys[i] == key) {
+        result.appendCombined(op, key, left.containers[i++], Containers.of(sorted, from, to));
+      } else if (op.keepsRight) {
+        result.append(key, Containers.of(sorted, from, to));
+      }
+    }
+    result.takeBelow(Long.MAX_VALUE, left, i, true);
     return result;
   }
 
@@ -178,9 +187,8 @@ final class Blocks {
     }
   }
 
-  /** Adds sorted ids. A {@code working} set is one that is likely to change again. */
-  void addAll(long[] sorted, int length, boolean working) {
-    int bitsetAbove = working ? bitsetAbove() : Containers.MAX_ARRAY;
+  void addAll(long[] sorted, int length) {
+    int bitsetAbove = bitsetAbove();
     Blocks missing = null;
     for (int from = 0, to; from < length; from = to) {
       to = SortedIds.blockEnd(sorted, from, length);
@@ -201,8 +209,8 @@ final class Blocks {
     }
   }
 
-  void removeAll(long[] sorted, int length, boolean working) {
-    int bitsetAbove = working ? bitsetAbove() : Containers.MAX_ARRAY;
+  void removeAll(long[] sorted, int length) {
+    int bitsetAbove = bitsetAbove();
     boolean emptied = false;
     for (int from = 0, to; from < length; from = to) {
       to = SortedIds.blockEnd(sorted, from, length);
@@ -317,6 +325,13 @@ final class Blocks {
       append(source.keys[index], source.containers[index].clone());
     }
     return index;
+  }
+
+  private void appendCombined(Op op, long key, Container left, Container right) {
+    Container both = op.of(left, right);
+    if (!both.isEmpty()) {
+      append(key, op == Op.UNION ? both : Containers.shrunk(both, left.getCardinality()));
+    }
   }
 
   private void append(long key, Container container) {

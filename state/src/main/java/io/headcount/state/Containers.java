@@ -32,7 +32,7 @@ final class Containers {
   private static final int OBJECT_BYTES = 40;
 
   /** From this ratio of sizes on, changing an array id by id beats a merge. */
-  private static final int ONE_BY_ONE_RATIO = 8;
+  private static final int ONE_BY_ONE_RATIO = 16;
 
   private Containers() {}
 

@@ -82,23 +82,23 @@ public final class IdSet extends Members {
       length += other.length;
       sorted = wasEmpty ? length : sorted;
     } else {
-      apply(Op.UNION, other, true);
+      apply(Op.UNION, other);
     }
   }
 
   /** Makes this the intersection. */
   public void retainAll(IdSet other) {
-    apply(Op.INTERSECTION, other, true);
+    apply(Op.INTERSECTION, other);
   }
 
   /** Makes this the difference. */
   public void removeAll(IdSet other) {
-    apply(Op.DIFFERENCE, other, true);
+    apply(Op.DIFFERENCE, other);
   }
 
   /** Makes this the symmetric difference. */
   public void toggleAll(IdSet other) {
-    apply(Op.XOR, other, true);
+    apply(Op.XOR, other);
   }
 
   /** The number of members, in constant time unless ids were added since the last read. */
@@ -212,31 +212,36 @@ public final class IdSet extends Members {
     if (a.blocks != null && b.blocks != null) {
       return ofBlocks(Blocks.combine(op, a.blocks, b.blocks));
     }
+    if (op != Op.DIFFERENCE && (a.blocks != null || (b.blocks == null && b.length < a.length))) {
+      // The operation commutes, so the small array can always be on the left.
+      return combine(op, b, a);
+    }
     if (a.blocks != null) {
-      if (op != Op.DIFFERENCE) {
-        return combine(op, b, a);
-      }
-      IdSet result = a.copy();
-      result.apply(op, b, false);
-      return result;
+      return ofBlocks(Blocks.combine(op, a.blocks, b.ids, b.length));
     }
-    if (b.blocks == null) {
-      if (op == Op.INTERSECTION && !SortedIds.rangesMeet(a.ids, a.length, b.ids, b.length)) {
-        return new IdSet();
-      }
-      long[] out = new long[op.maxSize(a.length, b.length)];
-      return ofSorted(out, SortedIds.combine(op, a.ids, 0, a.length, b.ids, b.length, out));
+    if (!op.keepsRight && a.length == 1) {
+      return b.contains(a.ids[0]) == op.keepsBoth ? a.copy() : new IdSet();
     }
-    if (op.keepsRight) {
+    if (op == Op.INTERSECTION && !a.rangeMeets(b)) {
+      return new IdSet();
+    }
+    if (b.blocks != null && op.keepsRight) {
+      if (a.length <= Containers.EARLY_BITSET) {
+        return ofBlocks(Blocks.combine(op, b.blocks, a.ids, a.length));
+      }
       IdSet result = b.copy();
-      result.apply(op, a, false);
+      result.apply(op, a);
       return result;
     }
-    long[] out = new long[a.length];
-    return ofSorted(out, b.blocks.filter(a.ids, a.length, op.keepsBoth, out));
+    long[] out = new long[op.keepsRight ? Math.addExact(a.length, b.length) : a.length];
+    return ofSorted(
+        out,
+        b.blocks == null
+            ? SortedIds.combine(op, a.ids, 0, a.length, b.ids, b.length, out)
+            : b.blocks.filter(a.ids, a.length, op.keepsBoth, out));
   }
 
-  private void apply(Op op, IdSet other, boolean working) {
+  private void apply(Op op, IdSet other) {
     settle();
     other.settle();
     if (isSame(other)) {
@@ -249,14 +254,14 @@ public final class IdSet extends Members {
       blocks.apply(op, other.blocks);
       chooseForm();
     } else if (op == Op.UNION) {
-      addSorted(blocks, other.ids, other.length, working);
+      addSorted(blocks, other.ids, other.length);
     } else if (op == Op.DIFFERENCE) {
-      blocks.removeAll(other.ids, other.length, working);
+      blocks.removeAll(other.ids, other.length);
       chooseForm();
     } else {
       IdSet common = intersection(this, other);
-      apply(Op.UNION, other, working);
-      apply(Op.DIFFERENCE, common, working);
+      apply(Op.UNION, other);
+      apply(Op.DIFFERENCE, common);
     }
   }
 

@@ -133,6 +133,14 @@ abstract sealed class Members permits IdSet {
     }
   }
 
+  /** Whether two settled sets could share an id, judging by their ends alone. */
+  boolean rangeMeets(Members other) {
+    return (length > 0 || blocks != null)
+        && (other.length > 0 || other.blocks != null)
+        && firstKey() <= other.lastKey()
+        && other.firstKey() <= lastKey();
+  }
+
   /** Applies {@code op} with sorted ids to a settled set in array form. */
   void combineArrays(Op op, long[] other, int otherLength) {
     int shift = op.keepsRight ? otherLength : 0;
@@ -144,7 +152,7 @@ abstract sealed class Members permits IdSet {
   }
 
   /** Adds sorted ids to a settled set in Roaring form. */
-  void addSorted(Blocks dense, long[] other, int otherLength, boolean working) {
+  void addSorted(Blocks dense, long[] other, int otherLength) {
     int mostBlocks =
         (int) Math.min(otherLength, (dense.size() + otherLength) / SPARSE_IDS_PER_BLOCK);
     if (mostBlocks < otherLength
@@ -153,7 +161,7 @@ abstract sealed class Members permits IdSet {
       toArrayForm(dense, otherLength);
       combineArrays(Op.UNION, other, otherLength);
     } else {
-      dense.addAll(other, otherLength, working);
+      dense.addAll(other, otherLength);
       chooseForm();
     }
   }
@@ -194,7 +202,7 @@ abstract sealed class Members permits IdSet {
       long[] pending = ids;
       int count = IdSort.sortDistinct(pending, 0, length);
       dropArray();
-      addSorted(blocks, pending, count, true);
+      addSorted(blocks, pending, count);
     } else if (sorted == 0 || length <= TINY) {
       setSorted(ids, IdSort.sortDistinct(ids, 0, length));
     } else {
@@ -218,6 +226,14 @@ abstract sealed class Members permits IdSet {
     dense.add(key, container);
     in.position(in.position() + Character.BYTES * count);
     return true;
+  }
+
+  private long firstKey() {
+    return blocks == null ? Blocks.keyOf(ids[0]) : blocks.key(0);
+  }
+
+  private long lastKey() {
+    return blocks == null ? Blocks.keyOf(ids[length - 1]) : blocks.key(blocks.count() - 1);
   }
 
   private boolean allIn(long key) {

@@ -19,14 +19,6 @@ enum Op {
     this.keepsRight = keepsRight;
   }
 
-  /** The most members that a result can have. */
-  int maxSize(int left, int right) {
-    if (keepsRight) {
-      return Math.addExact(left, right);
-    }
-    return keepsLeft ? left : Math.min(left, right);
-  }
-
   /** Returns a new container. */
   Container of(Container left, Container right) {
     return switch (this) {

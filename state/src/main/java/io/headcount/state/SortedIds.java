@@ -113,11 +113,6 @@ final class SortedIds {
     return common;
   }
 
-  /** Whether any id could be in both, judging by the ends alone. */
-  static boolean rangesMeet(long[] a, int aCount, long[] b, int bCount) {
-    return aCount > 0 && bCount > 0 && !less(a[aCount - 1], b[0]) && !less(b[bCount - 1], a[0]);
-  }
-
   /** A merge whose steps are arithmetic, since a branch on random ids is mispredicted. */
   private static int walk(
       Op op, long[] left, int from, int to, long[] right, int rightCount, long[] out) {
