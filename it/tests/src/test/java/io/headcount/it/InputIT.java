@@ -11,10 +11,15 @@ import io.headcount.state.PortableFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,15 +77,18 @@ class InputIT {
     assertThat(values(Cli.run("run", job).rows())).containsExactly("2025-03-01 500999 2 3");
   }
 
-  /** Both inputs hold the 2nd and the 3rd of March, and the job is killed once Kafka has begun. */
+  /**
+   * Both inputs hold the 2nd and the 3rd of March, and the job is killed early and once Kafka has
+   * begun. The file is big enough to be split.
+   */
   @Test
-  void filesHandOverToKafkaAndTheAccountSurvivesAKill() throws IOException {
+  void filesHandOverToKafkaAndTheAccountSurvivesKills() throws IOException {
     KafkaBroker broker = KafkaBroker.shared();
     broker.createTopic("handover", 1);
+    List<String> events = new ArrayList<>(Collections.nCopies(700_000, event(3, 1)));
+    events.addAll(List.of(event(1, 3), event(2, 2), event(4, 1)));
     Path history =
-        Files.write(
-            Files.createDirectory(folder.resolve("history")).resolve("in.json"),
-            List.of(event(1, 3), event(2, 2), event(3, 1), event(4, 1)));
+        Files.write(Files.createDirectory(folder.resolve("history")).resolve("in.json"), events);
     broker.produce("handover", Arrays.asList(event(2, 2), event(1, 3), null, "{", event(5, 3)));
     broker.produce("handover", List.of(event(6, 4), event(7, 4), event(8, 4)));
     Path job =
@@ -92,23 +100,34 @@ class InputIT {
               id: id
               time: ts
             output: {refresh: off, rejects: {topic: handover-rejects}}
-            flink: {execution.checkpointing.interval: 300ms}
+            flink: {execution.checkpointing.interval: 100ms}
             """
                 .formatted(broker.servers()));
 
-    try (Cli.Running first = Cli.start(folder, "run", job, "--parallelism", 2)) {
-      first.awaitErr("is running");
-      Await.until("three days' rows", () -> first.rows().size() == 3);
-      assertThat(values(first.rows()))
-          .containsExactlyInAnyOrder("2025-03-01 2 2 2", "2025-03-02 1 1 1", "2025-03-03 2 2 2");
-      Await.until("a checkpoint of all that was read", () -> committed(broker) == 8);
+    Set<String> rows = new HashSet<>();
+    for (int parallelism : List.of(2, 3)) {
+      try (Cli.Running run = Cli.start(folder, "run", job, "--parallelism", parallelism)) {
+        run.awaitErr("is running");
+        if (parallelism == 3) {
+          Await.until(
+              "three days' rows",
+              () ->
+                  Stream.concat(rows.stream(), values(run.rows()).stream()).distinct().count()
+                      >= 3);
+          Await.until("a checkpoint of all that was read", () -> committed(broker) == 8);
+        }
+        run.kill();
+        rows.addAll(values(run.rows()));
+      }
     }
+    assertThat(rows)
+        .containsOnly("2025-03-01 2 700001 700001", "2025-03-02 1 1 1", "2025-03-03 2 2 2");
     Files.delete(history);
     broker.produce("handover", List.of(event(9, 3)));
-    try (Cli.Running second = Cli.start(folder, "run", job, "--parallelism", 1)) {
+    try (Cli.Running last = Cli.start(folder, "run", job, "--parallelism", 1)) {
       Await.until("the late event's checkpoint", () -> committed(broker) == 9);
-      Cli.Result result = second.terminate();
-      assertThat(result.err()).contains("read 13 = accepted 8 + late 1 + rejected 4");
+      Cli.Result result = last.terminate();
+      assertThat(result.err()).contains("read 700,012 = accepted 700,007 + late 1 + rejected 4");
     }
 
     assertThat(broker.read("handover-rejects").stream().map(r -> Cli.parse(r.value()).get(0)))
@@ -118,7 +137,7 @@ class InputIT {
                     + " "
                     + (r.has("line") ? "line " + r.get("line") : r.get("offset")))
         .containsOnly(
-            "out_of_range line 1", "out_of_range 0", "tombstone 2", "malformed 3", "late 8");
+            "out_of_range line 700001", "out_of_range 0", "tombstone 2", "malformed 3", "late 8");
   }
 
   private static long committed(KafkaBroker broker) throws Exception {

@@ -65,6 +65,7 @@ class AccountingTest {
                     "restart-strategy.type", "fixed-delay",
                     "restart-strategy.fixed-delay.attempts", "1",
                     "restart-strategy.fixed-delay.delay", "0s",
+                    "metrics.reporter.gauges.factory.class", Gauges.class.getName(),
                     "pipeline.generic-types", "false",
                     "pipeline.auto-generate-uids", "false")));
     Path rejects = folder.resolve("rejects");
@@ -85,6 +86,8 @@ class AccountingTest {
         .hasSize(BAD.size() * Account.EXAMPLES)
         .doesNotHaveDuplicates()
         .allMatch(e -> expected.contains(e.where() + " " + e.reason().label() + " " + e.excerpt()));
+    assertThat(Gauges.last("headcount.recordsAccepted")).isEqualTo(56_451L);
+    assertThat(Gauges.last("headcount.reason.bad_id.rejected")).isEqualTo(607L);
     assertThat(account.warnings()).singleElement().asString().contains("'cty'");
     assertThat(spec.failure(account))
         .contains(

@@ -97,7 +97,7 @@ final class HeaderSearch {
   }
 
   private boolean isPadded(char separator, int from, int to) {
-    String line = Bytes.text(head, from, to);
+    String line = Bytes.text(head, from, to).replaceAll("\"[^\"]*\"", "quoted");
     return separator != ' ' && (line.contains(separator + " ") || line.contains(" " + separator));
   }
 

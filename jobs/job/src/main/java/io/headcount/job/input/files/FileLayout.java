@@ -7,10 +7,14 @@ import io.headcount.job.input.record.Bytes;
 import io.headcount.job.input.record.Framing;
 import io.headcount.job.input.record.RecordParser;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** How to read one file, as its name and its first bytes tell. It serves one reader. */
 record FileLayout(char lineBreak, Framing framing, RecordParser parser) {
+  /** The first bytes of UTF-16, gzip, ZIP (so Excel) and Parquet files. */
+  private static final Pattern NOT_UTF8 = Pattern.compile("fffe|feff|1f8b|504b0304|50415231");
 
   /** Fails with an {@link IllegalArgumentException} if no record of the file could be read. */
   static FileLayout of(InputFile file, Format format, List<String> paths) throws IOException {
@@ -19,8 +23,7 @@ record FileLayout(char lineBreak, Framing framing, RecordParser parser) {
     if (file.storedBytes() == 0 && head.length > 0) {
       throw new IllegalArgumentException("a pipe or a device cannot be read twice; give a file");
     }
-    int opening = Math.min(head.length, 16);
-    if (Bytes.indexOf(head, 0, opening, 0) < opening) {
+    if (NOT_UTF8.matcher(HexFormat.of().formatHex(head, 0, Math.min(head.length, 4))).lookingAt()) {
       throw new IllegalArgumentException(
           "not UTF-8 text; save it as UTF-8, or end its name in .gz if it is gzip");
     }

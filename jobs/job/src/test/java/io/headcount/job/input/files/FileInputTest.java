@@ -112,6 +112,17 @@ class FileInputTest {
   }
 
   @Test
+  void aSpaceInAQuotedNameIsNoPadding() throws IOException {
+    assertThat(read("a.csv", CSV.replace("note", "\"a, b\"").replace("Bonn", " Bonn"), ""))
+        .endsWith("3  Bonn");
+  }
+
+  @Test
+  void junkOnTheFirstLineCostsThatLine() throws IOException {
+    assertThat(read("a.json", "\0\0\0\n" + JSON, "")).hasSize(4).startsWith("a.json:1 malformed");
+  }
+
+  @Test
   void aStrayQuoteCostsOneLine() throws IOException {
     assertThat(read("a.csv", CSV.replace(",a,", ",\"a,"), ""))
         .containsExactly("a.csv:2 malformed", "2 null", "3 Bonn");
