@@ -9,11 +9,11 @@ import io.headcount.job.file.Names;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Event;
 import io.headcount.job.input.Fields;
-import io.headcount.job.input.InputSpec;
-import io.headcount.job.input.Inputs;
 import io.headcount.job.input.ids.IdType;
 import io.headcount.job.metrics.MetricSection;
 import io.headcount.job.rejects.Accounting;
+import io.headcount.job.source.InputSpec;
+import io.headcount.job.source.Inputs;
 import io.headcount.job.upgrade.Upgrade;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -42,7 +42,8 @@ public final class Job {
 
   private Job(Section file, Section inputSection) {
     file.allowKeys("name", "zone", "input", "metrics", "output", "shards", "flink");
-    name = file.get("name").convert(Job::checkName);
+    boolean nameMatters = inputSection.has("kafka") || file.has("output");
+    name = nameMatters || file.has("name") ? file.get("name").convert(Job::checkName) : "job";
     zone = file.has("zone") ? file.get("zone").convert(Job::zoneOf) : ZoneOffset.UTC;
     shards = file.get("shards").integer(1, Headcount.MAX_SHARDS, Headcount.DEFAULT_SHARDS);
     flink = file.get("flink").textMap();

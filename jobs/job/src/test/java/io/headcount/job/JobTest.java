@@ -59,6 +59,8 @@ class JobTest {
           metrics:       => metric:         => 4  => unknown key 'metric'; did you mean 'metrics'?
           name: shop     => name: ../shop   => 1  => a name has
           name: shop     => name: ${WHO}    => 1  => the environment variable WHO is not set
+          name: shop     => shards: 8       => 1  => name: a value is required
+          action =       => an-action =     => 12 => "double quotes"
           Shanghai       => Shangai         => 2  => did you mean 'Asia/Shanghai'?
           window:        => windw:          => 6  => did you mean 'window'?
           cumulate(      => cumulative(     => 6  => did you mean 'cumulate'?

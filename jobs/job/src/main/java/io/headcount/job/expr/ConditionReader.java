@@ -78,7 +78,12 @@ final class ConditionReader {
     }
     throw new IllegalArgumentException(
         "a field is compared with a number, 'text', true or false; cannot compare %s with %s%s"
-            .formatted(leftTree.getText(), rightTree.getText(), quotingHint(right)));
+            .formatted(
+                leftTree.getText(),
+                rightTree.getText(),
+                left instanceof Term.Arithmetic
+                    ? "; put a name with signs in \"double quotes\""
+                    : quotingHint(right)));
   }
 
   private static Condition in(List<ExprParser.TermContext> terms) {

@@ -94,7 +94,7 @@ final class YamlReader {
       return "; inside {...} or [...], put \"${NAME}\" in quotes";
     }
     if (problem.contains("mapping values are not allowed")) {
-      return "; check the indentation, and put a value that holds ': ' in quotes";
+      return "; check for wrong indentation or a non-breaking space, and put a value that holds ': ' in quotes";
     }
     return "";
   }

@@ -30,7 +30,7 @@ final class NamedSets {
     sections.forEach(this::read);
     expressions.forEach(
         (name, expression) ->
-            sections.get(name).locate(() -> expandedSize(expression, List.of(name), 0)));
+            sets.get(name).locate(() -> expandedSize(expression, List.of(name), 0)));
   }
 
   /** The {@code where} sets. */
