@@ -24,7 +24,7 @@ public final class Account implements Serializable {
 
   static final String ACCUMULATOR = "headcount.account";
   private static final long serialVersionUID = 1;
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** A record that was not accepted: why, where it came from, and how it starts. */
   public record Example(Reason reason, String where, String detail, String excerpt)
@@ -33,6 +33,9 @@ public final class Account implements Serializable {
   long read;
   private final Map<Reason, Long> counts = new EnumMap<>(Reason.class);
   final List<Example> examples = new ArrayList<>();
+
+  /** By metric, the events found late when they were no longer single records. */
+  final Map<String, Long> lateSums = new LinkedHashMap<>();
 
   /** The job's fields, and those of them that some record had. */
   final Set<String> named = new LinkedHashSet<>();
@@ -68,7 +71,9 @@ public final class Account implements Serializable {
   }
 
   public long count(Reason reason) {
-    return counts.getOrDefault(reason, 0L);
+    long count = counts.getOrDefault(reason, 0L);
+    // The metrics see the same events, so the largest sum counts none of them twice.
+    return reason == Reason.LATE ? count + lateSums.values().stream().reduce(0L, Math::max) : count;
   }
 
   /** The rejected records that count towards {@code max_rejected}. */
@@ -106,6 +111,14 @@ public final class Account implements Serializable {
         }
       }
     }
+    lateSums.forEach(
+        (metric, events) ->
+            lines.add(
+                String.format(
+                    Locale.ROOT,
+                    "    %,d in the metric %s, from a quiet partition that resumed",
+                    events,
+                    metric)));
     return lines;
   }
 
@@ -148,6 +161,7 @@ public final class Account implements Serializable {
         examples.add(example);
       }
     }
+    other.lateSums.forEach((metric, events) -> lateSums.merge(metric, events, Long::sum));
     named.addAll(other.named);
     seen.addAll(other.seen);
     other.doubts.forEach(doubts::putIfAbsent);
@@ -169,6 +183,7 @@ public final class Account implements Serializable {
    * examples  i32 n, then n of: reason, where, detail and excerpt as texts
    * seen      i32 n, then n texts
    * doubts    i32 n, then n of: field and warning as texts
+   * late sums i32 n, then n of: metric text, i64; since version 2
    * </pre>
    *
    * Texts are as Flink's {@link StringValue} writes them.
@@ -178,9 +193,9 @@ public final class Account implements Serializable {
     out.writeByte(VERSION);
     out.writeLong(read);
     out.writeInt(counts.size());
-    for (Reason reason : counts.keySet()) {
-      StringValue.writeString(reason.name(), out);
-      out.writeLong(count(reason));
+    for (Map.Entry<Reason, Long> count : counts.entrySet()) {
+      StringValue.writeString(count.getKey().name(), out);
+      out.writeLong(count.getValue());
     }
     out.writeInt(examples.size());
     for (Example example : examples) {
@@ -198,15 +213,21 @@ public final class Account implements Serializable {
       StringValue.writeString(doubt.getKey(), out);
       StringValue.writeString(doubt.getValue(), out);
     }
+    out.writeInt(lateSums.size());
+    for (Map.Entry<String, Long> sum : lateSums.entrySet()) {
+      StringValue.writeString(sum.getKey(), out);
+      out.writeLong(sum.getValue());
+    }
     return out.getCopyOfBuffer();
   }
 
   static Account fromBytes(byte[] bytes) throws IOException {
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     int version = in.readUnsignedByte();
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new IOException(
-          "the stored account has version %d; this release reads %d".formatted(version, VERSION));
+          "the stored account has version %d; this release reads up to %d"
+              .formatted(version, VERSION));
     }
     Account account = new Account();
     account.read = in.readLong();
@@ -226,6 +247,9 @@ public final class Account implements Serializable {
     }
     for (int left = in.readInt(); left > 0; left--) {
       account.doubts.put(StringValue.readString(in), StringValue.readString(in));
+    }
+    for (int left = version < 2 ? 0 : in.readInt(); left > 0; left--) {
+      account.lateSums.put(StringValue.readString(in), in.readLong());
     }
     return account;
   }

@@ -1,5 +1,7 @@
 package io.headcount.job.rejects;
 
+import io.headcount.api.Counts;
+import io.headcount.api.LateIds;
 import io.headcount.job.input.Event;
 import io.headcount.job.input.EventType;
 import java.util.List;
@@ -35,19 +37,40 @@ public final class Accounting {
     return good;
   }
 
-  /**
-   * Completes the account with the events that came back as late. The ledger lives until {@code
-   * rows} ends: Flink does not restore a finished task, so a crash after it would lose the account.
-   */
+  /** Completes the account with the events that the metrics found late. */
+  public void account(Counts<Event> counts) {
+    account(counts.late(), counts.lateIds(), counts.rows());
+  }
+
+  /** For a caller that has no {@link Counts}. */
   public <T> void account(DataStream<Event> late, DataStream<T> rows) {
-    var turnedAway = tally(late, "late", new TallyOperator.OfLate(rejects != null));
+    var type = new io.headcount.internal.wire.LateIdsSerializer().type();
+    account(
+        late,
+        late.flatMap((Event event, Collector<LateIds> out) -> {}, type).uid("input-no-sums"),
+        rows);
+  }
+
+  /**
+   * The ledger lives until {@code rows} ends: Flink does not restore a finished task, so a crash
+   * after it would lose the account.
+   */
+  <T> void account(DataStream<Event> late, DataStream<LateIds> lateIds, DataStream<T> rows) {
+    var lateEvents = tally(late, "late", new TallyOperator.OfLate(rejects != null));
+    var lateSums =
+        lateIds
+            .process(new LateSums(rejects != null), TallyOperator.REPORTS.getTypeInfo())
+            .setParallelism(lateIds.getParallelism())
+            .name("tally late sums")
+            .uid("input-tally-late-sums");
     DataStream<byte[]> end =
         rows.flatMap((T row, Collector<byte[]> out) -> {}, TallyOperator.REPORTS.getTypeInfo())
             .setParallelism(rows.getParallelism())
             .name("end of rows")
             .uid("input-rows-end");
     good.getSideOutput(TallyOperator.REPORTS)
-        .union(turnedAway.getSideOutput(TallyOperator.REPORTS))
+        .union(lateEvents.getSideOutput(TallyOperator.REPORTS))
+        .union(lateSums)
         .union(end)
         .transform("account", Types.VOID, new Ledger(paths))
         .forceNonParallel()
@@ -55,7 +78,8 @@ public final class Accounting {
     if (rejects != null) {
       rejects.write(
           good.getSideOutput(TallyOperator.REJECTS)
-              .union(turnedAway.getSideOutput(TallyOperator.REJECTS)));
+              .union(lateEvents.getSideOutput(TallyOperator.REJECTS))
+              .union(lateSums.getSideOutput(TallyOperator.REJECTS)));
     }
   }
 

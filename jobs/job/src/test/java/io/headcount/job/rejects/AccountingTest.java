@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headcount.api.LateIds;
+import io.headcount.internal.wire.LateIdsSerializer;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Event;
 import io.headcount.job.input.Fields;
@@ -27,6 +29,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,7 +75,10 @@ class AccountingTest {
     Accounting accounting =
         Inputs.attach(env, spec, fields, new RejectsOutput.ToFiles(rejects.toString()));
     DataStream<Event> late = accounting.events().filter(new LateOnesAndACrash()).uid("late");
-    accounting.account(late, late.map(Event::timeMillis, Types.LONG).uid("rows"));
+    DataStream<LateIds> noSums =
+        late.flatMap((Event event, Collector<LateIds> out) -> {}, new LateIdsSerializer().type())
+            .uid("sums");
+    accounting.account(late, noSums, late.map(Event::timeMillis, Types.LONG).uid("rows"));
 
     Account account = Account.from(env.execute().getAllAccumulatorResults());
 
@@ -153,6 +159,18 @@ class AccountingTest {
     public void notifyCheckpointComplete(long checkpointId) {
       checkpoints += events > 1000 ? 1 : 0;
     }
+  }
+
+  @Test
+  void lateSumsOfSeveralMetricsCountNoEventTwice() throws IOException {
+    Account report = new Account();
+    report.read = 10;
+    report.add(Reason.LATE, 1);
+    report.lateSums.putAll(Map.of("all", 3L, "buyers", 2L));
+    Account total = Account.fromBytes(report.toBytes());
+    total.add(report);
+    assertThat(total).hasToString("read 20 = accepted 12 + late 8 + rejected 0");
+    assertThat(total.summary()).anyMatch(line -> line.contains("4 in the metric buyers"));
   }
 
   @Test

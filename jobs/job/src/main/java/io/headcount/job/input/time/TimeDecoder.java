@@ -10,7 +10,9 @@ import java.time.Instant;
 
 /** Gives each record its event time, or the reason why it has none. */
 public final class TimeDecoder {
-  private static final long MOST_AHEAD_MILLIS = Duration.ofDays(1).toMillis();
+  /** How far ahead of the wall clock a time may be. */
+  public static final long MOST_AHEAD_MILLIS = Duration.ofDays(1).toMillis();
+
   private static final long EARLIEST_MILLIS = Instant.parse("0000-01-01T00:00:00Z").toEpochMilli();
   private static final int LONGEST_BYTES = 200;
 
