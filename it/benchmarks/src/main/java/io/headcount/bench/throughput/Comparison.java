@@ -62,9 +62,14 @@ public final class Comparison implements Callable<Integer> {
   private String peerHeap = "8g";
 
   @Option(
+      names = "--gc",
+      description = "Every run's collector, such as G1. Default: ${DEFAULT-VALUE}.")
+  private String collector = "Parallel";
+
+  @Option(
       names = "--jvm",
       paramLabel = "OPTION",
-      description = "A JVM option for every run, as --jvm=-XX:+UseParallelGC. May be repeated.")
+      description = "A JVM option for every run, as --jvm=-Xlog:gc:file=gc.log. May be repeated.")
   private List<String> jvmOptions = List.of();
 
   @Option(
@@ -157,6 +162,8 @@ public final class Comparison implements Callable<Integer> {
     List<String> command = new ArrayList<>();
     command.add(ProcessHandle.current().info().command().orElseThrow());
     command.add("-Xmx" + (contender.isPeer() ? peerHeap : run.workload().heap()));
+    command.add("-Xms" + (contender.isPeer() ? "1g" : run.workload().heap()));
+    command.add("-XX:+Use" + collector + "GC");
     command.add("-XX:MaxDirectMemorySize=8g");
     command.add("-XX:+ExitOnOutOfMemoryError");
     command.add("-XX:+DisplayVMOutputToStderr");

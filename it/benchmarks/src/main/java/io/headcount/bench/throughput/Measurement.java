@@ -24,6 +24,10 @@ record Measurement(
   /** What each task of a chain of operators received. */
   record Stage(String name, List<Long> records, List<Long> bytes) {}
 
+  static Measurement capped(double capSeconds) {
+    return new Measurement(false, capSeconds, 0, 0, Tally.Counts.NONE, List.of(), List.of());
+  }
+
   long checkpointBytes() {
     return checkpoints.stream().mapToLong(Checkpoint::writtenBytes).sum();
   }

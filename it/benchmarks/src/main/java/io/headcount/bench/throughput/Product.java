@@ -79,7 +79,7 @@ final class Product {
     }
   }
 
-  private static String jobFile(Run run) {
+  static String jobFile(Run run) {
     Traffic traffic = run.workload().traffic();
     StringBuilder text =
         new StringBuilder(

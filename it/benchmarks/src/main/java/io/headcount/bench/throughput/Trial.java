@@ -143,7 +143,7 @@ final class Trial implements Callable<Integer> {
       done.get((long) (capSeconds * 1000), TimeUnit.MILLISECONDS)
           .toJobExecutionResult(Trial.class.getClassLoader());
     } catch (TimeoutException e) {
-      return new Measurement(false, capSeconds, 0, 0, Tally.Counts.NONE, List.of(), List.of());
+      return Measurement.capped(capSeconds);
     }
     double seconds = (System.nanoTime() - startNanos) / 1e9;
     double cpuSeconds = cpu().minus(cpuBefore).toMillis() / 1e3;

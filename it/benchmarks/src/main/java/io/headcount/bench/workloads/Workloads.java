@@ -72,7 +72,7 @@ public final class Workloads {
             .checkpoints(12)
             .with(GENERATED_ONLY),
         // A random id takes over six bytes however it is stored.
-        allNew("big-state", 200 * MILLION, Ids.NEW_RANDOM).on(2, "128m"),
+        allNew("big-state", 200 * MILLION, Ids.NEW_RANDOM).on(2, "128m").checkpoints(8),
         allNew("growth", 50 * MILLION, Ids.NEW_RANDOM).checkpoints(500));
     Workload even = TUMBLE.variant("even-groups", FOUR_HOURS.pages(Pages.HUNDRED_EVEN));
     suite(

@@ -1,0 +1,83 @@
+package io.headcount.bench.throughput;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headcount.api.Metric;
+import io.headcount.bench.workloads.Workload;
+import io.headcount.bench.workloads.Workloads;
+import io.headcount.job.Job;
+import io.headcount.job.file.Section;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ComparisonTest {
+  private final Standing standing = new Standing(Workloads.named("tumble").get(0), Feed.GENERATED);
+
+  @Test
+  void theOrderOfRowsAndWindowsPastTheEndDoNotMatter() {
+    Tally other = new Tally(10);
+    other.window(10).group("b").value(2).add();
+    other.window(20).group("b").value(2).add();
+    other.window(10).group("a").value(1).add();
+    standing.add(Contender.HEADCOUNT, finished(1, counts(1, 2)));
+    standing.add(Contender.SQL_BITMAP, finished(3, other.counts()));
+
+    assertThat(standing.faults()).isEmpty();
+    assertThat(Report.of(List.of(standing))).contains("| 30.00 | 10.00 | 3.0x |");
+  }
+
+  @Test
+  void countsSwappedBetweenGroupsFailTheComparison() {
+    standing.add(Contender.HEADCOUNT, finished(1, counts(1, 2)));
+    standing.add(Contender.SQL_BITMAP, finished(3, counts(2, 1)));
+
+    assertThat(standing.faults()).singleElement().asString().contains("the counts differ");
+  }
+
+  @Test
+  void aPeerThatMeetsTheCapGivesABoundAndRunsNoMore() {
+    standing.add(Contender.HEADCOUNT, finished(2, counts(1, 2)));
+    standing.add(Contender.SQL_DISTINCT, Measurement.capped(10));
+
+    assertThat(standing.isOut(Contender.SQL_DISTINCT)).isTrue();
+    assertThat(standing.faults()).isEmpty();
+    assertThat(Report.of(List.of(standing))).contains("slower than 10.0", "over 5.0x", "unchecked");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"core", "questions", "strings", "outputs", "cost", "nexmark", "untuned"})
+  void theJobFileAndTheApiAskTheSameQuestion(String suite) {
+    for (Workload workload : Workloads.named(suite)) {
+      Run run =
+          new Run(
+              workload,
+              Feed.KAFKA,
+              1,
+              "localhost:1",
+              "in",
+              "{url: 'http://localhost:1'}",
+              Path.of("run"));
+      Metric<?> file = Job.of(Section.parse(Product.jobFile(run))).metrics().get(0);
+      Metric<?> api = workload.question().metric("m0");
+
+      assertThat(file.windows().toString()).isEqualTo(api.windows().toString());
+      assertThat(file.by().keySet()).isEqualTo(api.by().keySet());
+      assertThat(file.columnNames()).isEqualTo(api.columnNames());
+      assertThat(file.top()).isEqualTo(api.top());
+    }
+  }
+
+  private static Tally.Counts counts(long a, long b) {
+    Tally tally = new Tally(10);
+    tally.window(10).group("a").value(a).add();
+    tally.window(10).group("b").value(b).add();
+    return tally.counts();
+  }
+
+  private static Measurement finished(double seconds, Tally.Counts counts) {
+    return new Measurement(true, seconds, 0, 0, counts, List.of(), List.of());
+  }
+}
