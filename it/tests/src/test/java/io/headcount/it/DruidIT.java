@@ -52,6 +52,7 @@ class DruidIT {
   private final List<Visit> visits = visits();
   private String page;
   private DruidCluster druid;
+  private int ingested;
 
   @Test
   void countsAreExactDuringIngestionAndAfterHandoffReplayAndCompaction(@TempDir Path folder)
@@ -194,18 +195,18 @@ class DruidIT {
     return states.stream().allMatch("SUCCESS"::equals);
   }
 
-  /** Waits until a running task has read the whole topic, and the broker sees so many rows. */
+  /** Waits until the running task has read the topic's rest, and the broker sees so many rows. */
   private void awaitIngestion(long leastRows) {
-    int messages = kafka.read(BITMAPS).size();
+    int unread = kafka.read(BITMAPS).size() - ingested;
     Await.until(
-        "ingestion", () -> !tasksSucceeded() && offset() == messages && rows() >= leastRows);
+        "ingestion", () -> !tasksSucceeded() && readByTask() == unread && rows() >= leastRows);
+    ingested += unread;
   }
 
-  private long offset() throws Exception {
-    return druid
-        .status(SUPERVISOR + "/status")
-        .at("/payload/activeTasks/0/currentOffsets/0")
-        .asLong();
+  /** Live, where the supervisor's offsets are up to half a minute old. */
+  private long readByTask() throws Exception {
+    JsonNode totals = druid.status(SUPERVISOR + "/stats").findPath("totals").path("buildSegments");
+    return totals.path("processed").asLong() + totals.path("thrownAway").asLong();
   }
 
   private long rows() throws Exception {
