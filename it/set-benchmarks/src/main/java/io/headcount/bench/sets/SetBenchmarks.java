@@ -22,6 +22,9 @@ public final class SetBenchmarks {
   static final String HEADCOUNT = "headcount";
   static final String PEER = "roaring";
 
+  private static final int ROUNDS = 3;
+  private static final int MEASURED_MILLIS = 900;
+
   private SetBenchmarks() {}
 
   /** Each argument is a number of small sets or a folder of real sets' zips. */
@@ -33,14 +36,15 @@ public final class SetBenchmarks {
     printSize("1M random 64-bit ids", List.of(IdSet.of(random.longs(1_000_000).toArray())));
     for (String arg : args.length == 0 ? List.of("100000", "10000000") : Arrays.asList(args)) {
       if (arg.matches("\\d+")) {
-        compare(SmallSets.class, arg, arg + " small sets");
+        int rounds = Integer.parseInt(arg) > SmallSets.WARM_UP_SETS ? 1 : ROUNDS;
+        compare(SmallSets.class, arg, arg + " small sets", rounds);
         continue;
       }
       try (Stream<Path> files = Files.list(Path.of(arg))) {
         for (Path zip : files.filter(file -> file.toString().endsWith(".zip")).sorted().toList()) {
           String name = zip.getFileName().toString();
           printSize(name, RealSets.read(zip).stream().map(RealSets::idSet).toList());
-          compare(RealSets.class, zip.toString(), name);
+          compare(RealSets.class, zip.toString(), name, ROUNDS);
         }
       }
     }
@@ -59,18 +63,19 @@ public final class SetBenchmarks {
     System.out.printf("%-24s stored        %.3f bytes an id%n", name, bytes / (double) ids);
   }
 
-  private static void compare(Class<?> benchmark, String input, String name)
+  private static void compare(Class<?> benchmark, String input, String name, int rounds)
       throws RunnerException {
     for (String operation : List.of("union", "intersection")) {
-      double ours = millis(benchmark, operation, input, HEADCOUNT);
-      double peer = millis(benchmark, operation, input, PEER);
+      double ours = millis(benchmark, operation, input, HEADCOUNT, rounds);
+      double peer = millis(benchmark, operation, input, PEER, rounds);
       System.out.printf(
           "%-24s %-13s headcount %10.4f ms   roaring %10.4f ms   %5.2fx%n",
           name, operation, ours, peer, peer / ours);
     }
   }
 
-  private static double millis(Class<?> benchmark, String operation, String input, String side)
+  private static double millis(
+      Class<?> benchmark, String operation, String input, String side, int rounds)
       throws RunnerException {
     return new Runner(
             new OptionsBuilder()
@@ -83,8 +88,8 @@ public final class SetBenchmarks {
                 .jvmArgs("-Xms2g", "-Xmx2g", "-Xmn64m", "-XX:+UseParallelGC")
                 .warmupIterations(1)
                 .warmupTime(TimeValue.milliseconds(1200))
-                .measurementIterations(3)
-                .measurementTime(TimeValue.milliseconds(300))
+                .measurementIterations(rounds)
+                .measurementTime(TimeValue.milliseconds(MEASURED_MILLIS / rounds))
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT)
                 .build())

@@ -10,18 +10,24 @@ import java.util.SplittableRandom;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.runner.IterationType;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
  * Union and intersection of serialized sets of two to five ids below 50 million. One id is in every
- * set, so the intersection cannot stop early. Every result is checked.
+ * set, so the intersection cannot stop early. Every measured result is checked.
  */
 @State(Scope.Benchmark)
 public class SmallSets {
+  /** The compiler warms up on this many sets, since one round over millions takes the peer long. */
+  static final int WARM_UP_SETS = 100_000;
+
   private static final int USERS = 50_000_000;
   private static final int COMMON_ID = 1_234_567;
 
@@ -33,6 +39,7 @@ public class SmallSets {
 
   private byte[] bytes = {};
   private long distinct;
+  private int count;
 
   @Setup
   public void serialize() throws IOException {
@@ -51,9 +58,15 @@ public class SmallSets {
     distinct = seen.cardinality();
   }
 
+  @Setup(Level.Iteration)
+  public void chooseCount(IterationParams iteration) {
+    count = iteration.getType() == IterationType.WARMUP ? Math.min(input, WARM_UP_SETS) : input;
+  }
+
   @Benchmark
   public long union() throws IOException {
-    return SetBenchmarks.checked(isPeer() ? peer(true) : headcount(true), distinct);
+    long size = isPeer() ? peer(true) : headcount(true);
+    return count < input ? size : SetBenchmarks.checked(size, distinct);
   }
 
   @Benchmark
@@ -68,7 +81,7 @@ public class SmallSets {
   private long headcount(boolean union) throws IOException {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     IdSet result = IdSetFormat.read(in);
-    for (int i = 1; i < input; i++) {
+    for (int i = 1; i < count; i++) {
       if (union) {
         IdSetFormat.addTo(result, in);
       } else {
@@ -82,7 +95,7 @@ public class SmallSets {
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     Roaring64NavigableMap result = new Roaring64NavigableMap();
     result.deserializePortable(in);
-    for (int i = 1; i < input; i++) {
+    for (int i = 1; i < count; i++) {
       Roaring64NavigableMap next = new Roaring64NavigableMap();
       next.deserializePortable(in);
       if (union) {
