@@ -101,6 +101,7 @@ class DistributionIT {
     command.addAll(List.of(args));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("HEADCOUNT_BUILD", "off");
     Path tmp = Files.createDirectory(dir.resolve("tmp"));
     builder
         .environment()

@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
     name = "demo",
     description = {
       "Show a made-up shop's counts, live.",
-      "It starts a Kafka broker, sends it generated traffic, runs docs/examples/demo.yaml and serves the dashboard, all in this process. Ctrl-C stops it and leaves nothing behind."
+      "It starts a Kafka broker, sends it generated traffic, counts that with the example job demo.yaml and serves the dashboard, all in this process. Ctrl-C stops it and leaves nothing behind."
     },
     footer = {"%nExamples:", "  headcount demo", "  headcount demo --port 9000"})
 public final class DemoCommand implements Callable<Integer> {

@@ -18,7 +18,10 @@ final class ShopTraffic {
   private static final double HOUR_MILLIS = 3_600_000;
   private static final double PEAK_VISITS_A_SECOND_TODAY = 0.9;
   private static final double DAILY_GROWTH = 1.14;
-  private static final double NEWCOMERS = 0.3;
+  private static final double MOST_RETURNING = 0.55;
+
+  /** While the shop has fewer customers than this, fewer of its visits are returns. */
+  private static final double SETTLED_CUSTOMERS = 90_000;
 
   private final SplittableRandom random = new SplittableRandom(1);
   private final int[] customersByCity = new int[Shop.CITIES.size()];
@@ -69,8 +72,9 @@ final class ShopTraffic {
   private Visit arrive(City city) {
     int home = Shop.CITIES.indexOf(city);
     int known = customersByCity[home];
+    double returning = MOST_RETURNING * Math.min(1, known / (SETTLED_CUSTOMERS * city.share()));
     int number =
-        known == 0 || random.nextDouble() < NEWCOMERS
+        random.nextDouble() >= returning
             ? customersByCity[home]++
             : known - 1 - (int) (known * Math.pow(random.nextDouble(), 1.3));
     // Spread over the id space as a real shop's would be, so that every shard has work.

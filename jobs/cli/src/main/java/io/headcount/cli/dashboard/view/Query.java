@@ -41,7 +41,7 @@ public record Query(
   }
 
   boolean matches(List<@Nullable String> group) {
-    if (search == null || search.isEmpty()) {
+    if (search == null || search.isEmpty() || group.isEmpty()) {
       return true;
     }
     for (String value : group) {

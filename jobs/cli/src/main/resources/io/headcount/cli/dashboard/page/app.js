@@ -101,7 +101,7 @@ function showCurves(metric) {
   render($('ranges'), [['Auto', null], ...fitting, ['All', ALL]].map(([label, range]) =>
     button({ range, from: null }, { 'aria-pressed': String(!choices.from && range === (choices.range ?? null)) }, label)));
   curves.show(metric, view, columns);
-  render($('table'), grouped && groupTable(metric, view, curves.colorOf));
+  render($('table'), groupTable(metric, view, curves.colorOf));
 }
 
 function pickers(metric) {
@@ -146,6 +146,7 @@ async function refresh() {
 document.title = `${job.name} · Headcount`;
 render($('job'), job.name);
 document.addEventListener('click', (event) => {
+  if (!event.target.closest('details')) $('dates').open = false;
   const change = event.target.closest('[data-change]')?.dataset.change;
   if (change) choose(JSON.parse(change));
 });

@@ -114,7 +114,7 @@ export class Curves {
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 8 } },
       scales: {
-        x: { range: (_, min, max) => (min === max && min !== null ? [min - metric.stepMillis, max + metric.stepMillis] : [min, max]) },
+        x: { range: ({ data: [xs] }, min, max) => (xs?.length === 1 ? [xs[0] - metric.stepMillis, xs[0] + metric.stepMillis] : [min, max]) },
         y: { range: (_, min, max) => (min || max ? uPlot.rangeNum(Math.min(min, 0), Math.max(max, 0), 0.06, true) : [0, 1]) },
       },
       axes: [
@@ -204,7 +204,7 @@ function stroke(curve, name, alone) {
     width: 2,
     dash: DASHES[name].map((length) => length * devicePixelRatio),
     fill: alone ? () => color() + (name === 'final' ? '22' : '0d') : undefined,
-    points: { show: false, filter: marked, size: name === 'final' ? 4 : 8, width: 2, fill: name === 'final' ? color : () => css('--card') },
+    points: { show: false, filter: marked, size: name === 'final' ? 6 : 8, width: 2, fill: name === 'final' ? color : () => css('--card') },
   };
 }
 

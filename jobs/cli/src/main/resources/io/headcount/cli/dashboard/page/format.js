@@ -7,7 +7,7 @@ const DECIMAL = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 20 })
 const ROUNDED = numbers({ maximumFractionDigits: 2 });
 const SMALL = numbers({ maximumSignificantDigits: 3 });
 const PERCENT = numbers({ style: 'percent', minimumFractionDigits: 1, maximumFractionDigits: 1 });
-const SMALL_PERCENT = numbers({ style: 'percent', maximumSignificantDigits: 2 });
+const SMALL_PERCENT = numbers({ style: 'percent', maximumSignificantDigits: 1 });
 const PERCENT_TICK = numbers({ style: 'percent', maximumFractionDigits: 3 });
 const TICK = numbers({ notation: 'compact', maximumSignificantDigits: 4 });
 

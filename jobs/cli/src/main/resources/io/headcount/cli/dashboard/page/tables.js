@@ -34,7 +34,7 @@ export function groupTable(metric, view, colorOf) {
     return h('tr', { class: certainty(row) },
       h('th', { scope: 'row' },
         button({ groups: next.length ? next : null }, { class: 'group', 'aria-pressed': String(on) },
-          h('span', { class: 'swatch', '--color': on && colorOf(row.group) }), h('span', {}, groupName(row.group)))),
+          h('span', { class: 'swatch', '--color': on && row.group.length > 0 && colorOf(row.group) }), h('span', {}, groupName(row.group)))),
       cells(row));
   };
   const heading = (column, i) =>
