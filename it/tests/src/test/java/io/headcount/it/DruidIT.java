@@ -76,7 +76,7 @@ class DruidIT {
   }
 
   private void followTheData(Path job) throws Exception {
-    long keys = DAYS * PLATFORMS.size() * 4L + 1;
+    long keys = 4L * DAYS * PLATFORMS.size() + 1;
     List<String> specs = Cli.run("ddl", "druid", job).out().lines().toList();
     assertThat(specs).hasSize(2);
     druid.submit("supervisor", specs.get(0));
