@@ -18,8 +18,8 @@ final class Chdb {
   private Chdb() {}
 
   static synchronized Path library() throws IOException {
-    Path target = Path.of(ChildJvm.locationOf(Chdb.class)).getParent();
-    Path home = Files.createDirectories(target.resolve(PACKAGE.replace('@', '-')));
+    Path classes = Path.of(ChildJvm.locationOf(Chdb.class));
+    Path home = Files.createDirectories(classes.resolveSibling(PACKAGE.replace('@', '-')));
     Path installed = home.resolve("installed");
     try (FileChannel channel = FileChannel.open(home.resolve("lock"), CREATE, WRITE);
         FileLock otherJvms = channel.lock()) {
