@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One job on endless input, through the life of its state folder. */
+/** Local runs on endless input, through crashes, stops and failures. */
 class ResumeIT {
   private static final String TOPIC = "resume-events";
 
@@ -79,6 +79,36 @@ class ResumeIT {
       Files.delete(metadata);
     }
     assertFails(Cli.run("run", job, "--state", state), 1, "is gone");
+  }
+
+  @Test
+  void aJobThatKeepsFailingIsRestartedAndThenEndsWithItsCause() throws IOException {
+    broker.createTopic("failing-events", 1);
+    Path job =
+        Files.writeString(
+            folder.resolve("job.yaml"),
+            """
+            name: failing
+            input: {kafka: {servers: "%s", topics: [failing-events]}, id: user}
+            metrics: {daily: {window: tumble(1d)}}
+            output:
+              refresh: 100ms
+              kafka: {topic: failing-rows, properties: {max.request.size: 100}}
+            flink:
+              execution.checkpointing.interval: 1 h
+              restart-strategy.exponential-delay.attempts-before-reset-backoff: 1
+              restart-strategy.exponential-delay.reset-backoff-threshold: 1 h
+            """
+                .formatted(broker.servers()));
+    try (Cli.Running run = Cli.start(folder, "run", job, "--parallelism", 1)) {
+      run.awaitErr("is running");
+      broker.produce("failing-events", List.of("{\"user\": 1}"));
+      Cli.Result result = run.awaitExit();
+      assertThat(result.err())
+          .containsPattern("warning: the job failed and goes back.*max.request.size")
+          .containsPattern("error: .*max.request.size");
+      assertThat(result.status()).isEqualTo(1);
+    }
   }
 
   private void produce(int from, int to) {

@@ -110,7 +110,7 @@ public final class Job {
     Accounting accounting = Inputs.attach(env, input, fields, outputs.rejects());
     Counts<Event> counts = headcount.applyTo(accounting.events(), name);
     outputs.attachTo(counts, name);
-    accounting.account(counts.late(), counts.rows());
+    accounting.account(counts);
   }
 
   public String name() {

@@ -146,6 +146,7 @@ class JobTest {
         .containsEntry("execution.checkpointing.timeout", "7 s")
         .containsEntry("state.backend.type", "hashmap")
         .containsEntry("execution.checkpointing.interval", "10 s")
+        .containsEntry("execution.checkpointing.tolerable-failed-checkpoints", "100")
         .containsEntry("pipeline.generic-types", "false");
   }
 
