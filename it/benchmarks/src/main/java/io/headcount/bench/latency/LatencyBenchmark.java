@@ -134,7 +134,8 @@ public final class LatencyBenchmark implements Callable<Integer> {
         Thread.sleep(1);
       }
       double draw = random.nextDouble();
-      int user = (int) ((long) (draw * draw * USERS) * 2_654_435_761L % USERS);
+      long skewed = (long) (draw * draw * USERS);
+      int user = (int) (skewed * 2_654_435_761L % USERS);
       int page = schedule.page(event);
       users.get(page).set(user);
       // A lost event shows as a count that never completes.
