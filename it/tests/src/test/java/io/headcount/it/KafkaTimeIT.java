@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headcount.job.Job;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Event;
-import io.headcount.job.input.EventType;
 import io.headcount.job.rejects.Account;
+import io.headcount.job.source.Inputs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,10 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
@@ -30,6 +30,8 @@ import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Idle partitions, fast clocks, backfills and restores, on a real broker. */
 class KafkaTimeIT {
@@ -135,30 +137,37 @@ class KafkaTimeIT {
     SameRows.check(result.rows(), Cli.run("run", yaml, "--input", file).rows());
   }
 
-  @Test
-  void slowConsumerThatFailsMidwayNeverSeesAnEventBehindTheWatermark() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void slowTaskThatFailsMidwaySeesEveryEventAndNoneBehindTheWatermark(boolean filesFirst)
+      throws Exception {
     KafkaJob job = new KafkaJob(3);
-    sendThreeDays(job);
+    int events = sendThreeDays(job).size();
     job.kafka = "patience: 100ms, stop: latest, properties: {max.partition.fetch.bytes: 5000}";
+    if (filesFirst) {
+      job.kafka += ", start: '%s'".formatted(KafkaJob.START);
+      job.input += "\n  files: " + Files.write(folder.resolve("old.jsonl"), events(0, 9, -1));
+      events += 9;
+    }
     Job loaded = Job.of(Section.parse(job.yaml()));
-    Configuration options = Configuration.fromMap(Map.of("restart-strategy.type", "fixed-delay"));
+    Configuration options = loaded.flink();
+    options.setString("restart-strategy.type", "fixed-delay");
+    options.setString("restart-strategy.fixed-delay.attempts", "1");
     options.setString("restart-strategy.fixed-delay.delay", "10ms");
     options.setString("pipeline.object-reuse", "true");
-    var env = StreamExecutionEnvironment.createLocalEnvironment(2, options);
-    var decoders = loaded.input().messageDecoders(loaded.fields());
+    var env = StreamExecutionEnvironment.createLocalEnvironment(4, options);
+    SlowAndFailingOnce.reset();
 
-    env.fromSource(
-            loaded.input().kafka().source(decoders, Duration.ofSeconds(5)),
-            WatermarkStrategy.noWatermarks(),
-            "events",
-            EventType.INSTANCE)
+    Inputs.attach(env, loaded.input(), loaded.fields(), null)
+        .events()
         .process(new SlowAndFailingOnce())
         .rebalance()
         .sinkTo(new DiscardingSink<>());
     env.execute();
 
-    assertThat(SlowAndFailingOnce.FAILURES).hasPositiveValue();
-    assertThat(SlowAndFailingOnce.LATE).hasValue(0);
+    assertThat(SlowAndFailingOnce.FAILED).isTrue();
+    assertThat(SlowAndFailingOnce.TIMELY.values().stream().filter(timely -> timely).count())
+        .isEqualTo(events);
   }
 
   /** Sends events up to 5 s out of order, a hundredth of them to the last partition. */
@@ -175,19 +184,24 @@ class KafkaTimeIT {
   }
 
   private static final class SlowAndFailingOnce extends ProcessFunction<Event, Long> {
-    static final AtomicInteger LATE = new AtomicInteger();
-    static final AtomicInteger FAILURES = new AtomicInteger();
+    /** For each record, whether it was ahead of the watermark every time that it came. */
+    static final Map<String, Boolean> TIMELY = new ConcurrentHashMap<>();
+
+    static final AtomicBoolean FAILED = new AtomicBoolean();
+
+    static void reset() {
+      TIMELY.clear();
+      FAILED.set(false);
+    }
 
     @Override
     public void processElement(Event event, Context context, Collector<Long> out) {
       long watermark = context.timerService().currentWatermark();
-      if (event.timeMillis() <= watermark) {
-        LATE.incrementAndGet();
-      }
-      if (watermark > 0 && FAILURES.compareAndSet(0, 1)) {
+      TIMELY.merge(event.where(), event.timeMillis() > watermark, Boolean::logicalAnd);
+      if (watermark > 0 && !FAILED.getAndSet(true)) {
         throw new IllegalStateException("a failure after time has moved");
       }
-      if (FAILURES.get() == 0 || event.position() % 100 == 0) {
+      if (!FAILED.get()) {
         LockSupport.parkNanos(1_000_000);
       }
     }

@@ -14,7 +14,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -22,6 +23,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -132,12 +134,12 @@ public final class KafkaBroker implements AutoCloseable {
 
   /** Sends records and waits for them. */
   public void produce(List<ProducerRecord<String, String>> records) {
-    AtomicReference<Exception> failure = new AtomicReference<>();
     try (KafkaProducer<String, String> producer = producer()) {
-      records.forEach(r -> producer.send(r, (sent, e) -> failure.compareAndSet(null, e)));
-    }
-    if (failure.get() != null) {
-      throw new IllegalStateException("could not produce", failure.get());
+      for (Future<RecordMetadata> sent : records.stream().map(producer::send).toList()) {
+        sent.get();
+      }
+    } catch (ExecutionException | InterruptedException e) {
+      throw new IllegalStateException("could not produce", e);
     }
   }
 

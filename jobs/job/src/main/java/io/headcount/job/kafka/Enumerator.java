@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
@@ -39,6 +40,7 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
   private final Set<TopicPartition> surveyed = ConcurrentHashMap.newKeySet();
 
   private volatile Attempt attempt;
+  private volatile boolean closed;
   private boolean hasSurveyed;
   private boolean finished;
   private String complaint = "";
@@ -86,7 +88,6 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
     // When a task fails Flink rewinds all the readers, but not the enumerator. Its watermark would
     // make the replayed events late.
     attempt = newAttempt();
-    assign();
   }
 
   @Override
@@ -96,12 +97,15 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
 
   @Override
   public void handleSplitRequest(int subtask, @Nullable String host) {
-    throw new UnsupportedOperationException("readers are given their partitions unasked");
+    // Our readers never ask. After a failure HybridSource may start a reader on the files again,
+    // and passes its request here; it moves on to Kafka once told that no file is left.
+    context.signalNoMoreSplits(subtask);
   }
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
     Report report = (Report) event;
+    assignTo(subtask);
     Attempt current = attempt;
     current.reporters.add(subtask);
     current.progress.putAll(report.progress());
@@ -124,6 +128,7 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
 
   @Override
   public void close() {
+    closed = true;
     admin.close(Duration.ZERO);
   }
 
@@ -147,8 +152,11 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
   }
 
   private void apply(Findings findings, @Nullable Throwable failure) {
+    if (closed) {
+      return;
+    }
     if (failure != null) {
-      throw new IllegalStateException(input.cluster().explain(input.purpose(), failure), failure);
+      throw input.cluster().failure(input.purpose(), failure);
     }
     if (!findings.complaint.equals(complaint)) {
       complaint = findings.complaint;
@@ -157,21 +165,21 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
     hasSurveyed |= complaint.isEmpty();
     findings.newSplits.forEach(split -> partitions.add(split.partition()));
     unassigned.addAll(findings.newSplits);
-    assign();
     findings.attempt.clock.advance(
         partitions, findings.progress, findings.endOffsets, System.nanoTime() / 1_000_000);
   }
 
-  private void assign() {
-    unassigned.removeIf(
-        split -> {
-          int owner = partitions.indexOf(split.partition()) % context.currentParallelism();
-          boolean present = context.registeredReaders().containsKey(owner);
-          if (present) {
-            context.assignSplit(split, owner);
-          }
-          return present;
-        });
+  /** Only a report shows that a task is running, and is past any files that come first. */
+  private void assignTo(int subtask) {
+    List<Split> own =
+        unassigned.stream()
+            .filter(
+                s -> partitions.indexOf(s.partition()) % context.currentParallelism() == subtask)
+            .toList();
+    if (!own.isEmpty()) {
+      unassigned.removeAll(own);
+      context.assignSplits(new SplitsAssignment<>(Map.of(subtask, own)));
+    }
   }
 
   private boolean isWanted(TopicPartition partition) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headcount.job.file.Section;
 import java.io.Serializable;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
@@ -98,7 +99,7 @@ public record KafkaCluster(String servers, Map<String, String> properties) imple
         admin.close(Duration.ZERO);
       }
     } catch (ExecutionException | KafkaException e) {
-      throw new IllegalStateException(explain(purpose, e), e);
+      throw failure(purpose, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("interrupted while trying to " + purpose, e);
@@ -111,10 +112,21 @@ public record KafkaCluster(String servers, Map<String, String> properties) imple
     String cause = requireNonNullElse(root.getMessage(), root.toString());
     if (ExceptionUtils.indexOfType(failure, AuthenticationException.class) >= 0) {
       cause = "authentication failed; check the SASL and TLS 'properties' (%s)".formatted(cause);
+    } else if (root instanceof NoSuchFileException) {
+      cause = "there is no file " + cause;
     } else if (root instanceof TimeoutException) {
-      cause = "no broker answered; check 'servers', and 'security.protocol' under 'properties'";
+      cause = "no broker answered; check 'servers', and any SASL or TLS 'properties'";
     }
     return "cannot %s on Kafka at %s: %s".formatted(purpose, servers, cause);
+  }
+
+  /**
+   * The explanation as an exception. It says what the client said, so it has no cause to repeat.
+   */
+  IllegalStateException failure(String purpose, Throwable cause) {
+    IllegalStateException failure = new IllegalStateException(explain(purpose, cause));
+    failure.addSuppressed(cause);
+    return failure;
   }
 
   Admin admin() {

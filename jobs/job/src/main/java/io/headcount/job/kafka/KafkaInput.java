@@ -6,6 +6,7 @@ import io.headcount.job.file.Names;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Decoder;
 import io.headcount.job.input.Event;
+import io.headcount.job.input.time.TimeDecoder;
 import io.headcount.job.input.time.TimeSpec;
 import java.io.Serializable;
 import java.time.DateTimeException;
@@ -46,9 +47,6 @@ public record KafkaInput(
   private static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(15);
   private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(15);
 
-  /** An event further ahead of the clock than this is rejected, so none is written earlier. */
-  private static final Duration MOST_AHEAD = Duration.ofDays(1);
-
   /** Reads the section without calling the broker. A time with no offset is in {@code zone}. */
   public static KafkaInput parse(Section kafka, String jobName, ZoneId zone) {
     kafka.allowKeys("servers", "topics", "start", "stop", "properties", "gaps", "patience");
@@ -82,7 +80,8 @@ public record KafkaInput(
    * start, whenever it was written. The decoder must leave out the earlier ones.
    */
   public KafkaInput afterFiles() {
-    Long seek = startMillis == null ? null : startMillis - MOST_AHEAD.toMillis();
+    // An event further ahead of the clock is rejected, so none is written earlier.
+    Long seek = startMillis == null ? null : startMillis - TimeDecoder.MOST_AHEAD_MILLIS;
     return new KafkaInput(
         cluster, topics, group, startsAtEnd, startMillis, seek, isBounded, skipsGaps, patience);
   }
@@ -127,7 +126,7 @@ public record KafkaInput(
             });
       }
     } catch (KafkaException e) {
-      throw new IllegalStateException(cluster.explain(purpose(), e), e);
+      throw cluster.failure(purpose(), e);
     }
   }
 
