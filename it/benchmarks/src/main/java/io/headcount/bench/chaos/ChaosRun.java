@@ -31,6 +31,7 @@ import picocli.CommandLine.Option;
 /** Kills servers at random under load, and then checks all that the job wrote. */
 @Command(
     name = "it/bench chaos",
+    mixinStandardHelpOptions = true,
     description =
         "Kills task managers, the broker and ClickHouse at random under load. Fails if a final row"
             + " or a stored bitmap is wrong or missing.")
@@ -59,12 +60,6 @@ public final class ChaosRun implements Callable<Integer> {
 
   @Option(names = "--delivery", description = "Of the rows. Default: ${DEFAULT-VALUE}.")
   private String delivery = "at-least-once";
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this text.")
-  private boolean help;
 
   private volatile boolean calm;
   private volatile long produced;

@@ -15,7 +15,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Times {@code ./headcount run} on a small file, from the command's start to its exit. */
-@Command(name = "it/bench startup", description = "Times ./headcount run on a small file.")
+@Command(
+    name = "it/bench startup",
+    mixinStandardHelpOptions = true,
+    description = "Times ./headcount run on a small file.")
 public final class StartupBenchmark implements Callable<Integer> {
   private static final String JOB =
       """
@@ -33,12 +36,6 @@ public final class StartupBenchmark implements Callable<Integer> {
 
   @Option(names = "--seed", description = "Default: ${DEFAULT-VALUE}.")
   private long seed = 1;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this text.")
-  private boolean help;
 
   public static void main(String[] args) {
     System.exit(new CommandLine(new StartupBenchmark()).execute(args));

@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
 /** Runs Headcount and its peers side by side, and fails if their counts differ. */
 @Command(
     name = "it/bench",
+    mixinStandardHelpOptions = true,
     description = "Runs Headcount beside its peers, each run in a fresh JVM.",
     footerHeading = "%nOther commands: archive, chaos, decode, latency, startup.%n%nSuites:%n")
 public final class Comparison implements Callable<Integer> {
@@ -71,12 +72,6 @@ public final class Comparison implements Callable<Integer> {
       paramLabel = "OPTION",
       description = "A JVM option for every run, as --jvm=-Xlog:gc:file=gc.log. May be repeated.")
   private List<String> jvmOptions = List.of();
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this text.")
-  private boolean help;
 
   @Mixin private Options options;
 

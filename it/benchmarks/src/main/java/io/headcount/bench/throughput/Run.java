@@ -8,8 +8,7 @@ import java.util.List;
  * What one contender is given for one run.
  *
  * @param servers Kafka's address; empty for generated input
- * @param clickHouse the {@code clickhouse} section of a job file; empty unless the workload has
- *     stores
+ * @param clickHouse ClickHouse's section of a job file; empty unless the workload has stores
  * @param folder an empty folder for state and results; its name is unique within the command
  */
 record Run(
