@@ -1,6 +1,5 @@
 package io.headcount.job.archive.segment;
 
-import io.headcount.internal.wire.Varints;
 import java.io.Closeable;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -169,7 +168,7 @@ public final class Segment implements Closeable {
     Head result;
     try (ZipInputStream zip = entries()) {
       ByteBuffer bytes = ByteBuffer.wrap(readEntry(zip, Wire.HEAD));
-      long version = Varints.read(bytes);
+      int version = bytes.get() & 0xFF;
       if (version != Wire.VERSION) {
         throw new IOException(
             "it has format version %d, but this release reads only version %d"
@@ -182,8 +181,8 @@ public final class Segment implements Closeable {
               Wire.getText(bytes),
               Wire.getTexts(bytes),
               Wire.getTexts(bytes));
-      TimeRange time = new TimeRange(Varints.readSigned(bytes), Varints.readSigned(bytes));
-      result = new Head(layout, time, Varints.readInt(bytes));
+      TimeRange time = new TimeRange(bytes.getLong(), bytes.getLong());
+      result = new Head(layout, time, bytes.getInt());
       // The stream does not read ahead in entries that are not compressed.
       long bodyBytes = nextEntry(zip, Wire.BODIES).getSize();
       bodiesStart = in.getPos();
@@ -215,7 +214,8 @@ public final class Segment implements Closeable {
       long[] starts = new long[Math.min(head.rows(), lengths.remaining()) + 1];
       starts[0] = bodiesStart;
       for (int row = 0; row < head.rows(); row++) {
-        starts[row + 1] = starts[row] + Varints.readInt(lengths) + Wire.CHECKSUM_BYTES;
+        starts[row + 1] =
+            starts[row] + Integer.toUnsignedLong(lengths.getInt()) + Wire.CHECKSUM_BYTES;
       }
       if (starts[head.rows()] != bodiesEnd) {
         throw new IOException("it is damaged: its rows' lengths do not add up");

@@ -1,6 +1,5 @@
 package io.headcount.job.archive.segment;
 
-import io.headcount.internal.wire.ByteWriter;
 import io.headcount.state.IdSet;
 import io.headcount.state.IdSetFormat;
 import java.io.ByteArrayOutputStream;
@@ -14,6 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,22 +21,25 @@ import org.jspecify.annotations.Nullable;
  * so that a reader can skip a segment after its head, and seek to one row's body.
  *
  * <pre>
- * head      varint version (1); text metric, zone, id type; texts sets, fields;
- *           signed varint start and end of the rows' times; varint number of rows
- * bodies    for each row: its body, then the body's CRC-32, big-endian
- * lengths   for each row: varint length of its body
+ * head      u8 version (1); text metric, zone, id type; texts sets, fields;
+ *           i64 start and end of the rows' times; i32 number of rows
+ * bodies    for each row: its body, then the body's CRC-32
+ * lengths   for each row: i32 length of its body
  * column-N  0 is the time ("start/end" in epoch milliseconds), 1 the set, and the rest the fields;
  *           for each value but null, by code point: text, then its rows' numbers as an id set
  *
- * text      varint length, UTF-8
- * texts     varint count, that many texts
+ * text      i32 length, UTF-8
+ * texts     i32 count, that many texts
  * </pre>
  *
- * <p>A metric's bodies are id sets. ZIP's own checksums cover the other entries.
+ * <p>Numbers are big-endian. A metric's bodies are id sets. ZIP's own checksums cover the other
+ * entries.
  */
 public final class SegmentWriter {
   /** A fixed date, so that equal rows give equal bytes. */
   private static final LocalDateTime ENTRY_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
+
+  private static final int FIRST_BUFFER_BYTES = 256;
 
   private SegmentWriter() {}
 
@@ -57,16 +60,16 @@ public final class SegmentWriter {
     int bodyBytes = rows.stream().mapToInt(row -> row.body().length + Wire.CHECKSUM_BYTES).sum();
     byte[] bodies = new byte[bodyBytes];
     ByteBuffer out = ByteBuffer.wrap(bodies);
-    ByteWriter lengths = new ByteWriter();
+    var lengths = new DataOutputSerializer(Integer.BYTES * rows.size());
     for (SegmentRow row : rows) {
       out.put(row.body()).putInt(Wire.checksum(row.body(), 0, row.body().length));
-      lengths.varint(row.body().length);
+      lengths.writeInt(row.body().length);
     }
     var file = new ByteArrayOutputStream(bodyBytes + 16 * rows.size() + 2048);
     try (var zip = new ZipOutputStream(file)) {
       put(zip, Wire.HEAD, ZipEntry.STORED, head(layout, rows));
       put(zip, Wire.BODIES, ZipEntry.STORED, bodies);
-      put(zip, Wire.LENGTHS, ZipEntry.DEFLATED, lengths.take());
+      put(zip, Wire.LENGTHS, ZipEntry.DEFLATED, lengths.getCopyOfBuffer());
       List<Function<SegmentRow, @Nullable String>> columns = new ArrayList<>();
       columns.add(row -> row.time().value());
       columns.add(SegmentRow::set);
@@ -98,18 +101,23 @@ public final class SegmentWriter {
     return merged;
   }
 
-  private static byte[] head(Layout layout, List<SegmentRow> rows) {
-    ByteWriter out = new ByteWriter().varint(Wire.VERSION);
+  private static byte[] head(Layout layout, List<SegmentRow> rows) throws IOException {
+    var out = new DataOutputSerializer(FIRST_BUFFER_BYTES);
+    out.writeByte(Wire.VERSION);
     Wire.putText(out, layout.metric());
     Wire.putText(out, layout.zone().getId());
     Wire.putText(out, layout.idType());
     Wire.putTexts(out, layout.sets());
     Wire.putTexts(out, layout.fields());
     TimeRange time = rows.stream().map(SegmentRow::time).reduce(TimeRange::span).orElseThrow();
-    return out.signed(time.startMillis()).signed(time.endMillis()).varint(rows.size()).take();
+    out.writeLong(time.startMillis());
+    out.writeLong(time.endMillis());
+    out.writeInt(rows.size());
+    return out.getCopyOfBuffer();
   }
 
-  private static byte[] column(List<SegmentRow> rows, Function<SegmentRow, @Nullable String> of) {
+  private static byte[] column(List<SegmentRow> rows, Function<SegmentRow, @Nullable String> of)
+      throws IOException {
     Map<String, IdSet> rowsByValue = new TreeMap<>(SegmentRow.VALUE_ORDER);
     for (int row = 0; row < rows.size(); row++) {
       String value = of.apply(rows.get(row));
@@ -117,13 +125,12 @@ public final class SegmentWriter {
         rowsByValue.computeIfAbsent(value, absent -> new IdSet()).add(row);
       }
     }
-    ByteWriter out = new ByteWriter();
-    rowsByValue.forEach(
-        (value, numbers) -> {
-          Wire.putText(out, value);
-          IdSetFormat.write(numbers, out.reserve(IdSetFormat.maxBytes(numbers)));
-        });
-    return out.take();
+    var out = new DataOutputSerializer(FIRST_BUFFER_BYTES);
+    for (Map.Entry<String, IdSet> entry : rowsByValue.entrySet()) {
+      Wire.putText(out, entry.getKey());
+      out.write(IdSetFormat.toBytes(entry.getValue()));
+    }
+    return out.getCopyOfBuffer();
   }
 
   private static void put(ZipOutputStream zip, String name, int method, byte[] bytes)

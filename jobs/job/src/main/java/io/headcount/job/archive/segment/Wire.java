@@ -2,8 +2,8 @@ package io.headcount.job.archive.segment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headcount.internal.wire.ByteWriter;
-import io.headcount.internal.wire.Varints;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,25 +26,28 @@ final class Wire {
     return (int) crc.getValue();
   }
 
-  static void putText(ByteWriter out, String text) {
+  static void putText(DataOutput out, String text) throws IOException {
     byte[] utf8 = text.getBytes(UTF_8);
-    out.sized(utf8, 0, utf8.length);
+    out.writeInt(utf8.length);
+    out.write(utf8);
   }
 
-  static void putTexts(ByteWriter out, List<String> texts) {
-    out.varint(texts.size());
-    texts.forEach(text -> putText(out, text));
+  static void putTexts(DataOutput out, List<String> texts) throws IOException {
+    out.writeInt(texts.size());
+    for (String text : texts) {
+      putText(out, text);
+    }
   }
 
   static String getText(ByteBuffer in) {
-    byte[] utf8 = new byte[Math.min(Varints.readInt(in), in.capacity())];
+    byte[] utf8 = new byte[Math.min(in.getInt(), in.capacity())];
     in.get(utf8);
     return new String(utf8, UTF_8);
   }
 
   static List<String> getTexts(ByteBuffer in) {
     List<String> texts = new ArrayList<>();
-    for (int left = Varints.readInt(in); left > 0; left--) {
+    for (int left = in.getInt(); left > 0; left--) {
       texts.add(getText(in));
     }
     return List.copyOf(texts);
