@@ -140,6 +140,27 @@ class InputIT {
             "out_of_range line 700001", "out_of_range 0", "tombstone 2", "malformed 3", "late 8");
   }
 
+  @Test
+  void aLateEventOfAResumedPartitionIsAccountedFor() throws Exception {
+    KafkaBroker broker = KafkaBroker.shared();
+    broker.createTopic("resumed", 2);
+    broker.produce("resumed", 0, List.of(event(1, 1), event(2, 2), event(3, 2), event(4, 2)));
+    String yaml =
+        """
+        name: resumed
+        input: {kafka: {servers: "%s", topics: resumed, patience: 500ms}, id: id, time: ts}
+        output: {refresh: off, kafka: {topic: resumed-rows}, rejects: {topic: resumed-rejects}}
+        flink: {execution.checkpointing.interval: 300ms}
+        """;
+    try (LiveRun run = new LiveRun(METRIC + yaml.formatted(broker.servers()), 2, folder)) {
+      run.await(() -> broker.read("resumed-rows").size(), 1);
+      broker.produce("resumed", 1, List.of(event(5, 1)));
+      run.await(() -> broker.read("resumed-rejects").size(), 1);
+      assertThat(run.stop()).hasToString("read 5 = accepted 4 + late 1 + rejected 0");
+    }
+    assertThat(broker.read("resumed-rejects").get(0).value()).contains("\"reason\":\"late\"");
+  }
+
   private static long committed(KafkaBroker broker) throws Exception {
     var offsets = broker.admin().listConsumerGroupOffsets("input").partitionsToOffsetAndMetadata();
     return offsets.get().values().stream().mapToLong(offset -> offset.offset()).sum();

@@ -182,7 +182,7 @@ public final class Account implements Serializable {
    * counts    i32 n, then n of: reason text, i64
    * examples  i32 n, then n of: reason, where, detail and excerpt as texts
    * seen      i32 n, then n texts
-   * doubts    i32 n, then n of: field and warning as texts
+   * doubts    i32 n, then n of: field and warning as texts; since version 2
    * late sums i32 n, then n of: metric text, i64; since version 2
    * </pre>
    *
@@ -245,10 +245,13 @@ public final class Account implements Serializable {
     for (int left = in.readInt(); left > 0; left--) {
       account.seen.add(StringValue.readString(in));
     }
+    if (version == 1) {
+      return account;
+    }
     for (int left = in.readInt(); left > 0; left--) {
       account.doubts.put(StringValue.readString(in), StringValue.readString(in));
     }
-    for (int left = version < 2 ? 0 : in.readInt(); left > 0; left--) {
+    for (int left = in.readInt(); left > 0; left--) {
       account.lateSums.put(StringValue.readString(in), in.readLong());
     }
     return account;

@@ -42,15 +42,6 @@ public final class Accounting {
     account(counts.late(), counts.lateIds(), counts.rows());
   }
 
-  /** For a caller that has no {@link Counts}. */
-  public <T> void account(DataStream<Event> late, DataStream<T> rows) {
-    var type = new io.headcount.internal.wire.LateIdsSerializer().type();
-    account(
-        late,
-        late.flatMap((Event event, Collector<LateIds> out) -> {}, type).uid("input-no-sums"),
-        rows);
-  }
-
   /**
    * The ledger lives until {@code rows} ends: Flink does not restore a finished task, so a crash
    * after it would lose the account.

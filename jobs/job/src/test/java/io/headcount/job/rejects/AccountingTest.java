@@ -13,11 +13,13 @@ import io.headcount.job.input.Records;
 import io.headcount.job.input.record.Reason;
 import io.headcount.job.source.InputSpec;
 import io.headcount.job.source.Inputs;
+import io.headcount.state.IdSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,7 +31,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -75,24 +76,29 @@ class AccountingTest {
     Accounting accounting =
         Inputs.attach(env, spec, fields, new RejectsOutput.ToFiles(rejects.toString()));
     DataStream<Event> late = accounting.events().filter(new LateOnesAndACrash()).uid("late");
-    DataStream<LateIds> noSums =
-        late.flatMap((Event event, Collector<LateIds> out) -> {}, new LateIdsSerializer().type())
+    DataStream<LateIds> sums =
+        late.filter(event -> event.position() == BAD.size())
+            .uid("first")
+            .map(
+                event -> new LateIds("m", 0, List.of("a"), 5, new IdSet()),
+                new LateIdsSerializer().type())
             .uid("sums");
-    accounting.account(late, noSums, late.map(Event::timeMillis, Types.LONG).uid("rows"));
+    expected.addAll(Collections.nCopies(2, "m [\"a\"] 5"));
+    accounting.account(late, sums, late.map(Event::timeMillis, Types.LONG).uid("rows"));
 
     Account account = Account.from(env.execute().getAllAccumulatorResults());
 
     assertThat(CRASHES).hasValue(1);
     assertThat(account.summary().get(0))
-        .isEqualTo("read 60,700 = accepted 56,451 + late 607 + rejected 3,642");
+        .isEqualTo("read 60,700 = accepted 56,441 + late 617 + rejected 3,642");
     for (Map.Entry<Reason, String> bad : BAD) {
-      assertThat(account.count(bad.getKey())).isEqualTo(607);
+      assertThat(account.count(bad.getKey())).isEqualTo(bad.getKey() == Reason.LATE ? 617 : 607);
     }
     assertThat(account.examples())
         .hasSize(BAD.size() * Account.EXAMPLES)
         .doesNotHaveDuplicates()
         .allMatch(e -> expected.contains(e.where() + " " + e.reason().label() + " " + e.excerpt()));
-    assertThat(Gauges.last("headcount.recordsAccepted")).isEqualTo(56_451L);
+    assertThat(Gauges.last("headcount.recordsAccepted")).isEqualTo(56_441L);
     assertThat(Gauges.last("headcount.reason.bad_id.rejected")).isEqualTo(607L);
     assertThat(account.warnings()).singleElement().asString().contains("'cty'");
     assertThat(spec.failure(account))
@@ -124,6 +130,11 @@ class AccountingTest {
       for (Path file : files.filter(f -> f.toString().endsWith(".jsonl")).toList()) {
         for (String line : Files.readAllLines(file)) {
           JsonNode json = mapper.readTree(line);
+          if (json.has("metric")) {
+            found.add(
+                json.get("metric").asText() + " " + json.get("group") + " " + json.get("events"));
+            continue;
+          }
           found.add(
               "%s:%s %s %s"
                   .formatted(

@@ -9,7 +9,7 @@ import java.util.Arrays;
 final class Block {
   private final Decoder decoder;
   private final Origin origin;
-  private final byte[] bytes;
+  final byte[] bytes;
   private final long firstLine;
 
   /** For each record its start, its end, and its line less {@code firstLine}. */

@@ -85,7 +85,7 @@ record BlockFormat(Format format, Decoding decoding) implements BulkFormat<Block
         if (block == null) {
           return null;
         }
-        var batch = new SingletonResultIterator<Block>();
+        var batch = new SingletonResultIterator<Block>(() -> reader.recycle(block));
         batch.set(block, reader.position().offset(), reader.position().lines());
         return batch;
       } catch (IOException e) {

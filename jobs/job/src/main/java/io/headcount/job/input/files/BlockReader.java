@@ -9,6 +9,8 @@ import io.headcount.job.input.record.Limits;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ final class BlockReader implements Closeable {
   private final Decoder decoder;
   private final Origin origin;
   private final long endOffset;
+  private final Queue<byte[]> spare = new ConcurrentLinkedQueue<>();
 
   private byte[] buffer = {};
   private int at;
@@ -84,6 +87,13 @@ final class BlockReader implements Closeable {
     return null;
   }
 
+  /** Takes back a block that has been decoded. Any thread may call it. */
+  void recycle(Block block) {
+    if (block.bytes.length == BLOCK_BYTES) {
+      spare.add(block.bytes);
+    }
+  }
+
   private void frame(Block block) {
     int stop = (int) Math.min(limit, endOffset - bufferOffset);
     while (at < stop) {
@@ -122,11 +132,12 @@ final class BlockReader implements Closeable {
     }
   }
 
-  /** Moves what is left to a new array, since the last block still reads the old one. */
+  /** Moves what is left to another array, since the last block may still read the old one. */
   private void refill() throws IOException {
     int left = limit - at;
     int capacity = Math.min(Math.max(BLOCK_BYTES, 2 * left), LARGEST_BYTES);
-    byte[] next = new byte[more ? capacity : left];
+    byte[] reused = more && capacity == BLOCK_BYTES ? spare.poll() : null;
+    byte[] next = reused != null ? reused : new byte[more ? capacity : left];
     System.arraycopy(buffer, at, next, 0, left);
     buffer = next;
     bufferOffset += at;

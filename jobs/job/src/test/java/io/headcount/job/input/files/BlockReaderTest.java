@@ -64,6 +64,25 @@ class BlockReaderTest {
     assertThat(read(file, 0, Long.MAX_VALUE)).isEqualTo(expected);
   }
 
+  @Test
+  void recycledBlocksLeaveNoTraceInLaterOnes() throws IOException {
+    InputFile file = file("a.json", json(40_000).strip().getBytes(UTF_8));
+    FileLayout layout = FileLayout.of(file, spec.format(), decoding.paths());
+    List<String> events = new ArrayList<>();
+    try (BlockReader reader = new BlockReader(file, layout, decoding, 0, Long.MAX_VALUE, null)) {
+      for (Block block; (block = reader.next()) != null; reader.recycle(block)) {
+        describe(block, events);
+      }
+    }
+    assertThat(events).isEqualTo(expected);
+  }
+
+  private static void describe(Block block, List<String> events) {
+    for (int i = 0; i < block.size(); i++) {
+      events.add(FileInputTest.describe(block.decode(i)));
+    }
+  }
+
   private String json(int lines) {
     StringBuilder text = new StringBuilder();
     for (int line = 1; line <= lines; line++) {
@@ -99,9 +118,7 @@ class BlockReaderTest {
         if (block == null) {
           return events;
         }
-        for (int i = 0; i < block.size(); i++) {
-          events.add(FileInputTest.describe(block.decode(i)));
-        }
+        describe(block, events);
         resume = reader.position();
       }
     }
