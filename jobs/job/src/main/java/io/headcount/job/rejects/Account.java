@@ -182,8 +182,8 @@ public final class Account implements Serializable {
    * counts    i32 n, then n of: reason text, i64
    * examples  i32 n, then n of: reason, where, detail and excerpt as texts
    * seen      i32 n, then n texts
-   * doubts    i32 n, then n of: field and warning as texts; since version 2
-   * late sums i32 n, then n of: metric text, i64; since version 2
+   * doubts    i32 n, then n of: field and warning as texts
+   * late sums i32 n, then n of: metric text, i64
    * </pre>
    *
    * Texts are as Flink's {@link StringValue} writes them.
@@ -224,10 +224,9 @@ public final class Account implements Serializable {
   static Account fromBytes(byte[] bytes) throws IOException {
     DataInputDeserializer in = new DataInputDeserializer(bytes);
     int version = in.readUnsignedByte();
-    if (version < 1 || version > VERSION) {
+    if (version != VERSION) {
       throw new IOException(
-          "the stored account has version %d; this release reads up to %d"
-              .formatted(version, VERSION));
+          "the stored account has version %d; this release reads %d".formatted(version, VERSION));
     }
     Account account = new Account();
     account.read = in.readLong();
@@ -244,9 +243,6 @@ public final class Account implements Serializable {
     }
     for (int left = in.readInt(); left > 0; left--) {
       account.seen.add(StringValue.readString(in));
-    }
-    if (version == 1) {
-      return account;
     }
     for (int left = in.readInt(); left > 0; left--) {
       account.doubts.put(StringValue.readString(in), StringValue.readString(in));
