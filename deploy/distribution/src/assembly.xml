@@ -29,8 +29,6 @@
       <includes>
         <include>*.md</include>
         <include>docs/**</include>
-        <include>deploy/*.md</include>
-        <include>deploy/*.yaml</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>
