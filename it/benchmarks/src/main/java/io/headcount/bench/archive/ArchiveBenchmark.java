@@ -18,6 +18,7 @@ import picocli.CommandLine.Option;
 /** Times {@code ./headcount query} beside ClickHouse, and checks both against plain bit sets. */
 @Command(
     name = "it/bench archive",
+    mixinStandardHelpOptions = true,
     description =
         "Writes 30 days of 10,000 groups to an archive and to ClickHouse, compacts both, and times"
             + " queries. The archive's times include starting a JVM with a 1 GB heap; ClickHouse"
@@ -45,12 +46,6 @@ public final class ArchiveBenchmark implements Callable<Integer> {
 
   @Option(names = "--seed", description = "Default: ${DEFAULT-VALUE}.")
   private long seed = 1;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this text.")
-  private boolean help;
 
   public static void main(String[] args) {
     System.exit(new CommandLine(new ArchiveBenchmark()).execute(args));
