@@ -1,6 +1,7 @@
 package io.headcount.it;
 
 import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headcount.it.services.KafkaBroker;
@@ -12,8 +13,11 @@ import java.time.OffsetDateTime;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** A topic of events, and a job file that counts its ids by the minute. Times are in seconds. */
 final class KafkaJob {
@@ -64,6 +68,15 @@ final class KafkaJob {
 
   void send(int partition, List<String> events) {
     broker.produce(topic, partition, events);
+  }
+
+  /** The same, without the time that a new producer takes to connect. */
+  void send(Producer<String, String> producer, int partition, List<String> events) {
+    var records =
+        events.stream().map(e -> new ProducerRecord<String, String>(topic, partition, null, e));
+    var sent = records.map(producer::send).toList();
+    producer.flush();
+    assertThat(sent).allSatisfy(Future::get);
   }
 
   String yaml() {

@@ -63,18 +63,20 @@ class KafkaTimeIT {
   @Test
   void quietTopicKeepsItsWindowOpenAndCountsWhatComesAfterThePause() throws Exception {
     KafkaJob job = new KafkaJob(2);
-    job.kafka = "patience: 2s";
+    job.kafka = "patience: 3s";
     job.send(0, events(0, 10, 0));
     job.send(1, events(10, 20, 0));
     try (LiveRun run = new LiveRun(job.yaml(), 4, folder)) {
       run.await(job::provisionals, Map.of(0L, 20L));
-      run.idle(Duration.ofSeconds(4));
+      run.idle(Duration.ofSeconds(5));
       assertThat(job.finals()).isEmpty();
 
       // The partition that resumes first must not close the window on the other.
-      job.send(0, events(0, 5, 600));
-      job.send(1, events(20, 25, 10));
-      job.send(1, events(0, 5, 600));
+      try (var producer = job.broker.producer()) {
+        job.send(producer, 0, events(0, 5, 600));
+        job.send(producer, 1, events(20, 25, 10));
+        job.send(producer, 1, events(0, 5, 600));
+      }
       run.await(job::finals, Map.of(0L, 25L));
       assertThat(run.stop().late()).isZero();
     }

@@ -1,5 +1,6 @@
 package io.headcount.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headcount.cli.run.EmbeddedRun;
@@ -23,7 +24,7 @@ final class LiveRun implements AutoCloseable {
     Job job = Job.of(Section.parse(yaml));
     run =
         EmbeddedRun.start(
-            job, parallelism, stateFolder, nowhere, new PrintWriter(System.err, true));
+            job, parallelism, stateFolder, nowhere, new PrintWriter(System.err, true, UTF_8));
   }
 
   <T> void await(Callable<T> actual, T expected) throws Exception {

@@ -73,7 +73,7 @@ final class Cursor implements StringIdReader.Ids {
   Progress tick(OptionalLong lag) {
     this.lag = lag;
     clock.tick(System.currentTimeMillis(), isCaughtUp());
-    return new Progress(offset, isFinished(), clock.agreed(), clock.trusted());
+    return new Progress(offset, clock.events(), isFinished(), clock.agreed(), clock.trusted());
   }
 
   Split snapshot(long watermark) {

@@ -8,14 +8,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The one watermark of a job: the slowest partition's trusted time, less the lateness.
  *
  * <p>An idle partition does not hold it back. Only the broker can show a partition to be idle: its
  * end offset has stood still for a while, and the reader has reached it. So one that is unfetched,
- * backpressured, offline or behind an open transaction is never idle.
+ * backpressured, offline or behind an open transaction is never idle. One that brings only rejected
+ * records is idle too, while the reader keeps up with them.
  */
 public final class JobClock {
   /** Partitions last written within this time of each other count as written together. */
@@ -23,12 +23,10 @@ public final class JobClock {
 
   private final long latenessMillis;
   private final long patienceMillis;
-  private final Map<TopicPartition, End> ends = new HashMap<>();
+  private final Map<TopicPartition, Activity> activities = new HashMap<>();
   private long watermark = NONE;
   private boolean allIdle;
   private long wokeAtMillis = NONE;
-
-  private record End(long offset, long sinceMillis) {}
 
   public JobClock(Duration lateness, Duration patience) {
     latenessMillis = lateness.toMillis();
@@ -62,17 +60,20 @@ public final class JobClock {
       Map<TopicPartition, Progress> progress,
       Map<TopicPartition, Long> endOffsets,
       long nowMillis) {
-    ends.keySet().retainAll(endOffsets.keySet());
-    endOffsets.forEach(
-        (partition, offset) ->
-            ends.merge(
-                partition,
-                new End(offset, nowMillis),
-                (old, fresh) -> old.offset == fresh.offset ? old : fresh));
-    Predicate<TopicPartition> idle = p -> isIdle(ends.get(p), progress.get(p), nowMillis);
+    activities.keySet().retainAll(endOffsets.keySet());
+    progress.forEach(
+        (partition, known) -> {
+          Long end = endOffsets.get(partition);
+          if (end != null) {
+            activities
+                .computeIfAbsent(partition, absent -> new Activity(known, end, nowMillis))
+                .update(known, end, nowMillis);
+          }
+        });
+    Predicate<TopicPartition> idle = partition -> isIdle(partition, nowMillis);
     if (all.stream().allMatch(idle)) {
       allIdle = true;
-      advanceTo(newest(all, progress));
+      advanceTo(newest());
     } else if (allIdle) {
       // Producers come back one by one after an outage, so each partition gets time to resume.
       allIdle = false;
@@ -82,11 +83,12 @@ public final class JobClock {
     }
   }
 
-  private boolean isIdle(@Nullable End end, @Nullable Progress progress, long nowMillis) {
-    return end != null
-        && progress != null
-        && progress.offset() >= end.offset
-        && nowMillis - Math.max(end.sinceMillis, wokeAtMillis) >= patienceMillis;
+  private boolean isIdle(TopicPartition partition, long nowMillis) {
+    Activity activity = activities.get(partition);
+    return activity != null
+        && wokeAtMillis + patienceMillis <= nowMillis
+        && (activity.isQuiet(patienceMillis, nowMillis)
+            || activity.isBarren(patienceMillis, nowMillis));
   }
 
   private static long slowest(
@@ -106,18 +108,17 @@ public final class JobClock {
    * The newest trusted time of all. A fast clock may have a partition to itself, so a time that no
    * other id agrees with counts only in the partitions that were written last.
    */
-  private long newest(Collection<TopicPartition> all, Map<TopicPartition, Progress> progress) {
-    long lastWrite = ends.values().stream().mapToLong(End::sinceMillis).max().orElse(NONE);
-    long newest = NONE;
-    for (TopicPartition partition : all) {
-      Progress known = progress.get(partition);
-      End end = ends.get(partition);
-      if (known != null && end != null) {
-        boolean last = end.sinceMillis + TOGETHER_MILLIS >= lastWrite;
-        newest = Math.max(newest, last ? known.trustedMillis() : known.agreedMillis());
-      }
-    }
-    return newest;
+  private long newest() {
+    long last =
+        activities.values().stream().mapToLong(Activity::lastEventMillis).max().orElse(NONE);
+    return activities.values().stream()
+        .mapToLong(
+            activity ->
+                activity.lastEventMillis() + TOGETHER_MILLIS >= last
+                    ? activity.progress().trustedMillis()
+                    : activity.progress().agreedMillis())
+        .max()
+        .orElse(NONE);
   }
 
   private void advanceTo(long trustedMillis) {

@@ -109,6 +109,11 @@ public final class PartitionClock {
     lateBefore = minusLateness(trusted());
   }
 
+  /** How many events this clock has observed. */
+  public long events() {
+    return events;
+  }
+
   public long agreed() {
     return agreed;
   }
