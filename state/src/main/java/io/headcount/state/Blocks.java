@@ -318,7 +318,7 @@ final class Blocks {
   /** Copies or skips the source's blocks below {@code limit}; returns the index after them. */
   private int takeBelow(long limit, Blocks source, int from, boolean copy) {
     if (!copy) {
-      return SortedIds.lowerBound(source.keys, from + 1, source.count, limit);
+      return SortedIds.gallop(source.keys, from, source.count, limit);
     }
     int index = from;
     for (; index < source.count && source.keys[index] < limit; index++) {

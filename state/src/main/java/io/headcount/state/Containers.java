@@ -111,15 +111,21 @@ final class Containers {
       return end;
     }
     PeekableCharIterator lows = container.getCharIterator();
-    int next = -1;
-    for (int i = from; i < to; i++) {
-      char low = (char) ids[i];
-      if (next < low) {
-        lows.advanceIfNeeded(low);
-        next = lows.hasNext() ? lows.peekNext() : Integer.MAX_VALUE;
+    int i = from;
+    while (i < to) {
+      lows.advanceIfNeeded((char) ids[i]);
+      int next = lows.hasNext() ? lows.peekNext() : Integer.MAX_VALUE;
+      int absent = i;
+      while (i < to && (char) ids[i] < next) {
+        i++;
       }
-      if ((next == low) == members) {
-        out[end++] = ids[i];
+      if (!members) {
+        System.arraycopy(ids, absent, out, end, i - absent);
+        end += i - absent;
+      }
+      if (i < to && (char) ids[i] == next) {
+        out[end] = ids[i++];
+        end += wanted;
       }
     }
     return end;

@@ -222,7 +222,7 @@ public final class IdSet extends Members {
     if (!op.keepsRight && a.length == 1) {
       return b.contains(a.ids[0]) == op.keepsBoth ? a.copy() : new IdSet();
     }
-    if (op == Op.INTERSECTION && !a.rangeMeets(b)) {
+    if (op == Op.INTERSECTION && !a.mayMeet(b)) {
       return new IdSet();
     }
     if (b.blocks != null && op.keepsRight) {

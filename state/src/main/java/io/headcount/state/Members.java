@@ -133,8 +133,14 @@ abstract sealed class Members permits IdSet {
     }
   }
 
-  /** Whether two settled sets could share an id, judging by their ends alone. */
-  boolean rangeMeets(Members other) {
+  /** Whether two settled sets could share an id, judging by their blocks. */
+  boolean mayMeet(Members other) {
+    if (blocks == null
+        && other.blocks == null
+        && length <= Containers.EARLY_BITSET
+        && other.length <= Containers.MAX_ARRAY) {
+      return SortedIds.shareBlock(ids, length, other.ids, other.length);
+    }
     return (length > 0 || blocks != null)
         && (other.length > 0 || other.blocks != null)
         && firstKey() <= other.lastKey()

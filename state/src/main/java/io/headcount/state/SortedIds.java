@@ -54,11 +54,7 @@ final class SortedIds {
     if (Blocks.keyOf(ids[to - 1]) == key) {
       return to;
     }
-    int end = from + 1;
-    while (Blocks.keyOf(ids[end]) == key) {
-      end++;
-    }
-    return end;
+    return gallop(ids, from, to, (key + 1) << Blocks.LOW_BITS);
   }
 
   /** Counts the blocks that the ids touch, and gives up at {@code limit}. */
@@ -113,6 +109,44 @@ final class SortedIds {
     return common;
   }
 
+  /** Whether a block holds ids of both, found by leaping from block to block. */
+  static boolean shareBlock(long[] a, int aCount, long[] b, int bCount) {
+    int i = 0;
+    int j = 0;
+    while (i < aCount && j < bCount) {
+      long left = Blocks.keyOf(a[i]);
+      long right = Blocks.keyOf(b[j]);
+      if (left == right) {
+        return true;
+      } else if (left < right) {
+        i = gallop(a, i, aCount, right << Blocks.LOW_BITS);
+      } else {
+        j = gallop(b, j, bCount, left << Blocks.LOW_BITS);
+      }
+    }
+    return false;
+  }
+
+  /** The {@link #lowerBound} of an id that is above {@code ids[from]} and probably near. */
+  static int gallop(long[] ids, int from, int to, long id) {
+    int below = from;
+    int step = 1;
+    while (step < to - below && less(ids[below + step], id)) {
+      below += step;
+      step *= 2;
+    }
+    int above = below + Math.min(step, to - below);
+    while (above - below > 1) {
+      int middle = (below + above) >>> 1;
+      if (less(ids[middle], id)) {
+        below = middle;
+      } else {
+        above = middle;
+      }
+    }
+    return above;
+  }
+
   /** A merge whose steps are arithmetic, since a branch on random ids is mispredicted. */
   private static int walk(
       Op op, long[] left, int from, int to, long[] right, int rightCount, long[] out) {
@@ -125,13 +159,13 @@ final class SortedIds {
       long a = left[i];
       long b = right[j];
       if (i + LEAP < to && less(left[i + LEAP], b)) {
-        int end = lowerBound(left, i, to, b);
+        int end = gallop(left, i + LEAP, to, b);
         size = op.keepsLeft ? move(left, i, end, out, size) : size;
         i = end;
         continue;
       }
       if (j + LEAP < rightCount && less(right[j + LEAP], a)) {
-        int end = lowerBound(right, j, rightCount, a);
+        int end = gallop(right, j + LEAP, rightCount, a);
         size = op.keepsRight ? move(right, j, end, out, size) : size;
         j = end;
         continue;
