@@ -33,6 +33,13 @@
       <artifactId>archunit</artifactId>
       <version>1.4.1</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- Its 2.x would silence Flink's logger. -->
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Only so that what the tests start is built first. -->
     <dependency>

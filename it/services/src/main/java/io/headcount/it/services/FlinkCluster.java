@@ -107,7 +107,7 @@ public final class FlinkCluster implements AutoCloseable {
     List<String> arguments = new ArrayList<>(List.of("run", "--detached"));
     arguments.addAll(List.of(options));
     arguments.add(ROOT.resolve("jobs/target/headcount-job.jar").toAbsolutePath().toString());
-    arguments.addAll(List.of("--job", jobFile.toAbsolutePath().toString()));
+    arguments.addAll(List.of("--job", jobFile.toUri().toString()));
     return flink(environment, arguments);
   }
 
