@@ -13,11 +13,7 @@ import java.util.Map;
 
 /** Compares printed rows in any order. Fractions may differ in their last digits. */
 final class SameRows {
-  private static final Comparator<JsonNode> NEARLY =
-      (a, b) ->
-          (a.isNumber() && b.isNumber() ? isNear(a.decimalValue(), b.decimalValue()) : a.equals(b))
-              ? 0
-              : 1;
+  private static final Comparator<JsonNode> NEARLY = (a, b) -> isNear(a, b) ? 0 : 1;
 
   private SameRows() {}
 
@@ -42,7 +38,11 @@ final class SameRows {
     return row.<ObjectNode>deepCopy().without("values");
   }
 
-  private static boolean isNear(BigDecimal a, BigDecimal b) {
-    return a.subtract(b).abs().compareTo(b.abs().movePointLeft(14)) <= 0;
+  private static boolean isNear(JsonNode a, JsonNode b) {
+    if (!a.isNumber() || !b.isNumber()) {
+      return a.equals(b);
+    }
+    BigDecimal difference = a.decimalValue().subtract(b.decimalValue()).abs();
+    return difference.compareTo(b.decimalValue().abs().movePointLeft(14)) <= 0;
   }
 }

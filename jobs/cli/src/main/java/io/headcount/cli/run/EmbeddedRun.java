@@ -151,8 +151,14 @@ public final class EmbeddedRun implements AutoCloseable {
 
   /** Ends the job with a savepoint, closing no window, and gives the savepoint's path. */
   public Path stop() throws Exception {
-    String savepoint =
-        cluster.stopWithSavepoint(id, state.snapshots(), false, SavepointFormatType.NATIVE).get();
+    String savepoint;
+    try {
+      savepoint =
+          cluster.stopWithSavepoint(id, state.snapshots(), false, SavepointFormatType.NATIVE).get();
+    } catch (ExecutionException e) {
+      throw new ExecutionException(
+          "the savepoint failed, so the next run resumes from the last checkpoint", e);
+    }
     state.checkpointed();
     finish(result.get());
     return Path.of(new org.apache.flink.core.fs.Path(savepoint).getPath());
