@@ -22,6 +22,7 @@
     <flink.kafka.version>5.0.0-2.2</flink.kafka.version>
     <kafka.version>4.2.0</kafka.version>
     <jackson.version>2.22.4</jackson.version>
+    <roaring.version>1.6.30</roaring.version>
     <slf4j.version>1.7.36</slf4j.version>
     <headcount.root>${maven.multiModuleProjectDirectory}</headcount.root>
     <!-- Tests over this folder's data are skipped where it is absent. -->
@@ -167,7 +168,7 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.5.1</version>
+            <version>3.11.0</version>
             <configuration>
               <java>
                 <googleJavaFormat>

@@ -15,6 +15,12 @@
       <artifactId>headcount-state</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Named here so that in users' projects it is nearer than the older one that Flink brings. -->
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>${roaring.version}</version>
+    </dependency>
     <dependency>
       <groupId>it.unimi.dsi</groupId>
       <artifactId>fastutil-core</artifactId>

@@ -77,7 +77,7 @@
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
-      <version>1.6.30</version>
+      <version>${roaring.version}</version>
     </dependency>
     <!-- Only so that the clusters' classpaths are written first. -->
     <dependency>

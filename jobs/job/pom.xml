@@ -24,7 +24,7 @@
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
-      <version>1.6.30</version>
+      <version>${roaring.version}</version>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>

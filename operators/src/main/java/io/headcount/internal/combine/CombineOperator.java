@@ -1,5 +1,6 @@
 package io.headcount.internal.combine;
 
+import io.headcount.internal.clock.Ticker;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.store.Budget;
 import io.headcount.internal.wire.Batch;
@@ -67,7 +68,7 @@ public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
         job.refreshMillis() == 0
             ? LONGEST_WAIT_MILLIS
             : Math.min(LONGEST_WAIT_MILLIS, job.refreshMillis() / 4);
-    flushAfter(waitMillis);
+    Ticker.start(getProcessingTimeService(), waitMillis, combiner::flush);
   }
 
   @Override
@@ -105,18 +106,6 @@ public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
   @Override
   public void endInput() {
     combiner.flush();
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void flushAfter(long waitMillis) {
-    long now = getProcessingTimeService().getCurrentProcessingTime();
-    getProcessingTimeService()
-        .registerTimer(
-            now - now % waitMillis + waitMillis,
-            time -> {
-              combiner.flush();
-              flushAfter(waitMillis);
-            });
   }
 
   private int parallelism() {

@@ -1,7 +1,7 @@
 package io.headcount.internal.dictionary;
 
+import io.headcount.internal.clock.Ticker;
 import io.headcount.internal.export.Outputs;
-import io.headcount.internal.export.Ticker;
 import io.headcount.internal.plan.Shards;
 import io.headcount.internal.store.Budget;
 import io.headcount.internal.wire.Batch;

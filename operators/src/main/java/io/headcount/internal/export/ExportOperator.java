@@ -3,6 +3,7 @@ package io.headcount.internal.export;
 import io.headcount.api.BitmapOutput;
 import io.headcount.api.BitmapRow;
 import io.headcount.api.Span;
+import io.headcount.internal.clock.Ticker;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.plan.Plan;
 import io.headcount.internal.store.Budget;

@@ -1,5 +1,6 @@
 package io.headcount.internal.export;
 
+import io.headcount.internal.clock.Ticker;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.plan.Plan;
 import io.headcount.internal.store.Budget;

@@ -2,6 +2,7 @@ package io.headcount.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headcount.state.flink.OpaqueType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ public abstract class WireSerializer<T> extends TypeSerializer<T> {
 
   /** The type for streams that this serializer carries. */
   public final TypeInformation<T> type() {
-    return new WireType<>(type, this);
+    return new OpaqueType<>(type, this);
   }
 
   public static void writeText(String text, ByteWriter out) {

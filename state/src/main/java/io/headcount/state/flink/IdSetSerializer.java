@@ -5,6 +5,7 @@ import io.headcount.state.IdSetFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
@@ -21,6 +22,9 @@ import org.apache.flink.core.memory.DataOutputView;
  */
 public final class IdSetSerializer extends TypeSerializerSingleton<IdSet> {
   public static final IdSetSerializer INSTANCE = new IdSetSerializer();
+
+  /** The type for streams and state that hold id sets. */
+  public static final TypeInformation<IdSet> TYPE = new OpaqueType<>(IdSet.class, INSTANCE);
 
   private static final long serialVersionUID = 1L;
   private static final int FIRST_READ_BYTES = 1 << 20;

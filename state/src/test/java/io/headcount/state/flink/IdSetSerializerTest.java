@@ -28,7 +28,7 @@ class IdSetSerializerTest {
           IdSet.of(LongStream.range(60_000, 140_000).toArray()));
 
   private final TypeSerializer<IdSet> serializer =
-      IdSetTypeInfo.INSTANCE.createSerializer(new SerializerConfigImpl());
+      IdSetSerializer.TYPE.createSerializer(new SerializerConfigImpl());
 
   /** The file stands for savepoints that exist. Never write it again; add one for a new version. */
   @Test

@@ -1,79 +1,22 @@
 package io.headcount.job.input;
 
-import org.apache.flink.api.common.serialization.SerializerConfig;
+import io.headcount.state.flink.OpaqueType;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Flink's type for events. They pass by reference between chained operators, whether or not object
  * reuse is on, and never reach the network or state.
  */
-public final class EventType extends TypeInformation<Event> {
-  public static final EventType INSTANCE = new EventType();
-  private static final long serialVersionUID = 1;
+public final class EventType {
+  public static final TypeInformation<Event> INSTANCE =
+      new OpaqueType<>(Event.class, new ByReference());
 
   private EventType() {}
-
-  @Override
-  public boolean isBasicType() {
-    return false;
-  }
-
-  @Override
-  public boolean isTupleType() {
-    return false;
-  }
-
-  @Override
-  public int getArity() {
-    return 1;
-  }
-
-  @Override
-  public int getTotalFields() {
-    return 1;
-  }
-
-  @Override
-  public Class<Event> getTypeClass() {
-    return Event.class;
-  }
-
-  @Override
-  public boolean isKeyType() {
-    return false;
-  }
-
-  @Override
-  public TypeSerializer<Event> createSerializer(SerializerConfig config) {
-    return new ByReference();
-  }
-
-  @Override
-  public String toString() {
-    return "Event";
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof EventType;
-  }
-
-  @Override
-  public int hashCode() {
-    return toString().hashCode();
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof EventType;
-  }
 
   private static final class ByReference extends TypeSerializerSingleton<Event> {
     private static final long serialVersionUID = 1;

@@ -1,16 +1,16 @@
-package io.headcount.internal.wire;
+package io.headcount.state.flink;
 
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A type that Flink knows only by its serializer. */
-final class WireType<T> extends TypeInformation<T> {
+/** A type that Flink knows only by its serializer, which keeps it away from Kryo. */
+public final class OpaqueType<T> extends TypeInformation<T> {
   private final Class<T> type;
   private final TypeSerializer<T> serializer;
 
-  WireType(Class<T> type, TypeSerializer<T> serializer) {
+  public OpaqueType(Class<T> type, TypeSerializer<T> serializer) {
     this.type = type;
     this.serializer = serializer;
   }
@@ -52,12 +52,12 @@ final class WireType<T> extends TypeInformation<T> {
 
   @Override
   public boolean canEqual(Object other) {
-    return other instanceof WireType;
+    return other instanceof OpaqueType;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof WireType<?> that && that.type == type;
+    return other instanceof OpaqueType<?> that && that.type == type;
   }
 
   @Override

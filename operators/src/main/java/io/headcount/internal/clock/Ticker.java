@@ -1,4 +1,4 @@
-package io.headcount.internal.export;
+package io.headcount.internal.clock;
 
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.util.function.RunnableWithException;
