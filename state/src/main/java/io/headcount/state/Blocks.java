@@ -153,7 +153,7 @@ final class Blocks {
   boolean tryAdd(long key, ByteBuffer in, int lows) {
     int index = indexOf(key);
     if (index < 0
-        || !(Containers.opened(containers[index], lows, Containers.EARLY_BITSET)
+        || !(Containers.opened(containers[index], lows, bitsetAbove())
             instanceof BitmapContainer bitset)) {
       return false;
     }

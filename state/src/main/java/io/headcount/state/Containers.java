@@ -24,10 +24,10 @@ final class Containers {
   static final int EARLY_BITSET = 512;
 
   /** The same for a set of few blocks, whose bitsets cannot add up to much. */
-  static final int EARLIEST_BITSET = 200;
+  static final int EARLIEST_BITSET = 128;
 
   /** Well below those, so that a size that hovers does not convert each time. */
-  static final int MIN_BITSET = 100;
+  static final int MIN_BITSET = 64;
 
   private static final int OBJECT_BYTES = 40;
 

@@ -85,9 +85,7 @@ abstract sealed class Members permits IdSet {
   /** Adds ids of one block from 16-bit values in any order, which it consumes. */
   void addLows(long key, ByteBuffer in, int count) {
     if (blocks == null && length + count > Containers.EARLY_BITSET && allIn(key)) {
-      blocks = new Blocks(1);
-      blocks.add(key, Containers.bitsetOf(ids, 0, length));
-      dropArray();
+      toBitset(key);
     }
     if (blocks != null && (blocks.tryAdd(key, in, count) || tryAppend(blocks, key, in, count))) {
       return;
@@ -155,6 +153,12 @@ abstract sealed class Members permits IdSet {
       System.arraycopy(ids, 0, ids, shift, length);
     }
     setSorted(ids, SortedIds.combine(op, ids, shift, shift + length, other, otherLength, ids));
+    // A set that was changed once will be again, and a bitset takes changes without moving.
+    if (op != Op.INTERSECTION
+        && length > Containers.EARLIEST_BITSET
+        && Blocks.keyOf(ids[0]) == Blocks.keyOf(ids[length - 1])) {
+      toBitset(Blocks.keyOf(ids[0]));
+    }
   }
 
   /** Adds sorted ids to a settled set in Roaring form. */
@@ -259,6 +263,13 @@ abstract sealed class Members permits IdSet {
               ids,
               Math.max(Math.addExact(length, more), (int) Math.min(roomy, Integer.MAX_VALUE - 8)));
     }
+  }
+
+  /** The array's ids must all be in this block. */
+  private void toBitset(long key) {
+    blocks = new Blocks(1);
+    blocks.add(key, Containers.bitsetOf(ids, 0, length));
+    dropArray();
   }
 
   private void dropArray() {

@@ -32,7 +32,8 @@ final class Fetcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
 
   /**
-   * A fetch, which bounds the heap for each broker, is large; a poll of it fits the CPU's cache.
+   * A fetch bounds the heap for each broker. Polls are large, since each one also visits the
+   * network.
    */
   private static final Map<String, Object> DEFAULTS =
       Map.of(
@@ -53,7 +54,7 @@ final class Fetcher implements AutoCloseable {
           "fetch.max.wait.ms",
           100,
           "max.poll.records",
-          2_000);
+          10_000);
 
   private static final Duration BACKLOG_WAIT = Duration.ofMillis(20);
   private static final Duration LAST_COMMIT_WAIT = Duration.ofSeconds(5);
