@@ -108,11 +108,14 @@ final class Chunks {
     }
     long base = kind == LOWS ? getKey(in) << Blocks.LOW_BITS : 0;
     long hits = 0;
-    for (int left = Bytes.require(in, head >>> 4, Long.BYTES >> kind); left > 0; left--) {
+    int width = Long.BYTES >> kind;
+    int next = in.position();
+    Bytes.skip(in, head >>> 4, width);
+    for (int end = in.position(); next < end; next += width) {
       long id =
           kind == LONGS
-              ? in.getLong()
-              : kind == INTS ? Integer.toUnsignedLong(in.getInt()) : base | in.getChar();
+              ? in.getLong(next)
+              : kind == INTS ? Integer.toUnsignedLong(in.getInt(next)) : base | in.getChar(next);
       int at = length == 1 ? 0 : SortedIds.lowerBound(ids, 0, length, id);
       hits |= (at < length && ids[at] == id ? 1L : 0L) << at;
     }

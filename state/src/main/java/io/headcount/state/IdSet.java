@@ -37,7 +37,9 @@ public final class IdSet extends Members {
 
   /** A new set of the ids in both. */
   public static IdSet intersection(IdSet a, IdSet b) {
-    return combine(Op.INTERSECTION, a, b);
+    a.settle();
+    b.settle();
+    return a.mayMeet(b) ? combine(Op.INTERSECTION, a, b) : new IdSet();
   }
 
   /** A new set of the ids in {@code a} and not in {@code b}. */
@@ -221,9 +223,6 @@ public final class IdSet extends Members {
     }
     if (!op.keepsRight && a.length == 1) {
       return b.contains(a.ids[0]) == op.keepsBoth ? a.copy() : new IdSet();
-    }
-    if (op == Op.INTERSECTION && !a.mayMeet(b)) {
-      return new IdSet();
     }
     if (b.blocks != null && op.keepsRight) {
       if (a.length <= Containers.EARLY_BITSET) {

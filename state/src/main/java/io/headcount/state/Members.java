@@ -133,16 +133,16 @@ abstract sealed class Members permits IdSet {
 
   /** Whether two settled sets could share an id, judging by their blocks. */
   boolean mayMeet(Members other) {
-    if (blocks == null
-        && other.blocks == null
-        && length <= Containers.EARLY_BITSET
-        && other.length <= Containers.MAX_ARRAY) {
-      return SortedIds.shareBlock(ids, length, other.ids, other.length);
+    if ((length == 0 && blocks == null)
+        || (other.length == 0 && other.blocks == null)
+        || firstKey() > other.lastKey()
+        || other.firstKey() > lastKey()) {
+      return false;
     }
-    return (length > 0 || blocks != null)
-        && (other.length > 0 || other.blocks != null)
-        && firstKey() <= other.lastKey()
-        && other.firstKey() <= lastKey();
+    return blocks != null
+        || other.blocks != null
+        || Math.min(length, other.length) > Containers.EARLY_BITSET
+        || SortedIds.shareBlock(ids, length, other.ids, other.length);
   }
 
   /** Applies {@code op} with sorted ids to a settled set in array form. */

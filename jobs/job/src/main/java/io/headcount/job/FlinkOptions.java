@@ -1,5 +1,6 @@
 package io.headcount.job;
 
+import io.headcount.api.TieredCompaction;
 import java.time.Duration;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -8,6 +9,9 @@ import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.apache.flink.state.rocksdb.RocksDBOptions;
+import org.rocksdb.CompactionStyle;
 
 /** A job's Flink options: the job file's, then the cluster's own, then Headcount's defaults. */
 final class FlinkOptions {
@@ -25,6 +29,9 @@ final class FlinkOptions {
         .orElse(PipelineOptions.OBJECT_REUSE, true)
         .orElse(PipelineOptions.GENERIC_TYPES, false)
         .orElse(StateBackendOptions.STATE_BACKEND, "rocksdb")
+        .orElse(RocksDBConfigurableOptions.COMPACTION_STYLE, CompactionStyle.UNIVERSAL)
+        .orElse(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
+        .orElse(RocksDBOptions.OPTIONS_FACTORY, TieredCompaction.class.getName())
         .orElse(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
         .orElse(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)
         .orElse(

@@ -63,7 +63,7 @@ public final class Log {
 
   /** Whether reading the log takes far more pages than its size needs. */
   public boolean isFragmented() {
-    return pages > 64 + 4 * bytes / Store.PAGE_BYTES;
+    return pages > 256 + 32 * bytes / Store.PAGE_BYTES;
   }
 
   /** The size that the log had when it was last known to hold few repeats. */
