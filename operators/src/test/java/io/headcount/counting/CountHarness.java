@@ -134,6 +134,11 @@ final class CountHarness implements AutoCloseable {
     pumpFromFold();
   }
 
+  /** Ends the input of the first source task only. */
+  void endOneTask() throws Exception {
+    combine.tasks.get(0).processWatermark(Long.MAX_VALUE);
+  }
+
   /** Lets a refresh interval pass, and returns the rows that it brings. */
   List<String> refresh() throws Exception {
     int before = sent.size();

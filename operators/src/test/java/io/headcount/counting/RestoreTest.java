@@ -39,6 +39,17 @@ class RestoreTest {
   }
 
   @Test
+  void aTaskThatHadFinishedItsInputTakesEventsAfterARestore() throws Exception {
+    try (var counts = CountHarness.of(KEPT)) {
+      counts.endOneTask();
+      counts.snapshotAndRestore(2);
+      counts.add("home", 7, 1_000);
+      counts.add("home", 8, 1_000);
+      assertThat(counts.end()).containsExactly("0-10 {} [2]");
+    }
+  }
+
+  @Test
   void foldReportsALateEventThatCombineCouldNotKnowOf() throws Exception {
     try (var counts = CountHarness.of(KEPT.by("page", Visit::page))) {
       counts.add("home", 7, 1_000);

@@ -4,6 +4,7 @@ import io.headcount.internal.clock.Ticker;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.store.Budget;
 import io.headcount.internal.wire.Batch;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.BroadcastState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.IntSerializer;
@@ -25,6 +26,7 @@ import org.apache.flink.util.OutputTag;
 public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
     implements OneInputStreamOperator<T, Batch>, BoundedOneInput {
   private static final String STATE_NAME = "watermark";
+  private static final int SOLE_TASK = 1 << 16;
   private static final long LONGEST_WAIT_MILLIS = 1_000;
 
   private final JobPlan<T> job;
@@ -32,7 +34,7 @@ public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
   private transient Combiner<T> combiner;
   private transient Counter lateEvents;
 
-  /** The task's watermark, under the parallelism that it held for. */
+  /** The task's watermark, under its {@link #place}. */
   private transient BroadcastState<Integer, Long> saved;
 
   public CombineOperator(JobPlan<T> job, OutputTag<T> lateTag) {
@@ -53,9 +55,9 @@ public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
             .getBroadcastState(
                 new MapStateDescriptor<>(
                     STATE_NAME, IntSerializer.INSTANCE, LongSerializer.INSTANCE));
-    // After a rescale the copy may be a faster task's, which would make timely events late. Until
-    // the first watermark, fold then finds the late ones.
-    Long watermark = saved.contains(1) ? saved.get(1) : saved.get(parallelism());
+    // Flink may hand over a faster task's copy, which would make timely events late. Without its
+    // own or a sole task's, this task leaves the late ones to fold until its first watermark.
+    Long watermark = saved.contains(SOLE_TASK) ? saved.get(SOLE_TASK) : saved.get(place());
     if (watermark != null) {
       combiner.advance(watermark);
     }
@@ -100,7 +102,10 @@ public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     saved.clear();
-    saved.put(parallelism(), combiner.watermark());
+    // A task that has finished its input may be given another's when it is restored.
+    if (combiner.watermark() != Long.MAX_VALUE) {
+      saved.put(place(), combiner.watermark());
+    }
   }
 
   @Override
@@ -108,7 +113,9 @@ public final class CombineOperator<T> extends AbstractStreamOperator<Batch>
     combiner.flush();
   }
 
-  private int parallelism() {
-    return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+  /** The parallelism in the high half and the task's index in the low half. */
+  private int place() {
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    return task.getNumberOfParallelSubtasks() << 16 | task.getIndexOfThisSubtask();
   }
 }
