@@ -15,6 +15,22 @@
     <druid.processing.version>${druid.version}</druid.processing.version>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Its range of Guice versions would have Maven ask every repository that Druid names. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.module</groupId>
+        <artifactId>jackson-module-guice</artifactId>
+        <exclusions>
+          <exclusion>
+            <groupId>com.google.inject</groupId>
+            <artifactId>guice</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.headcount</groupId>
