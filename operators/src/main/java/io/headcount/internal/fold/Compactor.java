@@ -58,7 +58,8 @@ final class Compactor {
       first.append(Chunk.EMPTY);
       merged.read(first::append);
     }
-    first.markCompact(worthwhile ? merged.bytes() : bytes);
+    // Ids that have hardly repeated so far get longer before the next try.
+    first.markCompact(worthwhile ? merged.bytes() : 3 * bytes);
     merged.delete();
     return worthwhile;
   }

@@ -66,7 +66,7 @@ public final class Log {
     return pages > 256 + 32 * bytes / Store.PAGE_BYTES;
   }
 
-  /** The size that the log had when it was last known to hold few repeats. */
+  /** The size up to which the log is taken to hold few repeats. */
   public long compactBytes() {
     return compactBytes;
   }
