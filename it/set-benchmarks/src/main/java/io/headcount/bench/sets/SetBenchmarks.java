@@ -25,6 +25,9 @@ public final class SetBenchmarks {
   private static final int ROUNDS = 3;
   private static final int MEASURED_MILLIS = 900;
 
+  /** From one JVM to the next, the compiler makes the library's merge loop up to twice as slow. */
+  private static final int REAL_SET_FORKS = 5;
+
   private SetBenchmarks() {}
 
   /** Each argument is a number of small sets or a folder of real sets' zips. */
@@ -84,7 +87,7 @@ public final class SetBenchmarks {
                 .param("side", side)
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.MILLISECONDS)
-                .forks(1)
+                .forks(benchmark == RealSets.class ? REAL_SET_FORKS : 1)
                 .jvmArgs("-Xms2g", "-Xmx2g", "-Xmn64m", "-XX:+UseParallelGC")
                 .warmupIterations(1)
                 .warmupTime(TimeValue.milliseconds(1200))
