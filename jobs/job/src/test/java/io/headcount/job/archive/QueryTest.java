@@ -61,6 +61,22 @@ class QueryTest {
   }
 
   @Test
+  void aNumberIsReadAsInAJobOrRefusedWhereItsMarkIsInDoubt() throws IOException {
+    archive.add(
+        new Fact(5, "ids", "Oslo", "11,77", Set.of(20L)),
+        new Fact(5, "ids", "Oslo", "1.234,5", Set.of(21L)),
+        new Fact(5, "ids", "Oslo", "1,234.5", Set.of(22L)));
+
+    assertThat(archive.members(count("ids", "app.build = 11.77"))).containsOnly(20L);
+    assertThat(archive.members(count("ids", "app.build = 1234.5"))).containsOnly(21L, 22L);
+
+    archive.add(new Fact(5, "ids", "Oslo", "1,234", Set.of(23L)));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> archive.ask(count("ids", "app.build > 1000")))
+        .withMessageContainingAll("app.build", "1,234", "in doubt");
+  }
+
+  @Test
   void timeGroupsByGrainInTheJobsZone() throws IOException {
     assertThat(archive.ask(count("ids", "time >= '2026-03-08'", "time")))
         .isEqualTo(

@@ -1,11 +1,17 @@
 package io.headcount.job.archive.query;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headcount.job.archive.segment.Column;
 import io.headcount.job.archive.segment.Segment;
 import io.headcount.job.archive.segment.TimeRange;
 import io.headcount.job.expr.Condition;
 import io.headcount.job.expr.Literal;
 import io.headcount.job.input.Event;
+import io.headcount.job.input.number.DecimalMark;
+import io.headcount.job.input.number.FieldNumber;
+import io.headcount.job.input.record.BadRecord;
+import io.headcount.job.input.record.Values;
 import io.headcount.state.IdSet;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -91,7 +97,8 @@ final class Selector {
       return any.in(times.as(TimeRange::startMillis), this::bound);
     }
     if (literals.get(0) instanceof Literal.Decimal) {
-      return any.in(texts(field).as(Selector::number), value -> ((Literal.Decimal) value).value());
+      Column<BigDecimal> numbers = texts(field).as(text -> number(field, text));
+      return any.in(numbers, value -> ((Literal.Decimal) value).value());
     }
     if (literals.get(0) instanceof Literal.Bool) {
       return any.in(texts(field).as(Event::boolOf), value -> ((Literal.Bool) value).value());
@@ -118,11 +125,21 @@ final class Selector {
     return millis;
   }
 
-  private static @Nullable BigDecimal number(String text) {
+  /** Reads a number as a job does that has no {@code input.decimal}; segments do not record it. */
+  private static @Nullable BigDecimal number(String field, String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    var values = new Values(1);
+    values.reset(utf8);
+    values.set(0, Values.TEXT, 0, utf8.length);
+    var number = new FieldNumber(field, 0, DecimalMark.UNSTATED);
     try {
-      return new BigDecimal(text.strip());
-    } catch (NumberFormatException noNumber) {
-      return null;
+      number.read(values);
+    } catch (BadRecord e) {
+      throw new IllegalArgumentException(
+          "%s has the value %s, which is in doubt as a number; compare the field with text"
+              .formatted(field, values.quote(0)),
+          e);
     }
+    return number.value();
   }
 }
