@@ -1,6 +1,7 @@
 package io.headcount.job.archive;
 
 import io.headcount.api.BitmapRow;
+import io.headcount.api.SlotHeap;
 import io.headcount.job.archive.segment.Layout;
 import io.headcount.job.archive.segment.SegmentRow;
 import io.headcount.job.archive.segment.SegmentWriter;
@@ -12,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -43,14 +43,7 @@ final class SegmentOperator extends AbstractStreamOperator<Tuple2<String, byte[]
   @Override
   public void open() throws IOException {
     held = new HashMap<>();
-    int slots =
-        getContainingTask()
-            .getEnvironment()
-            .getTaskManagerInfo()
-            .getConfiguration()
-            .get(TaskManagerOptions.NUM_TASK_SLOTS);
-    budgetBytes =
-        Math.min(MOST_HELD_BYTES, Runtime.getRuntime().maxMemory() / slots / SHARE_OF_SLOT);
+    budgetBytes = Math.min(MOST_HELD_BYTES, SlotHeap.bytes(getContainingTask()) / SHARE_OF_SLOT);
     ArchiveOutput.prepare(dir, layouts.get(0).hasStringIds());
   }
 

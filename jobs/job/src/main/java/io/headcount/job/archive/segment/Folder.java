@@ -42,7 +42,7 @@ public final class Folder {
 
   /** A path for messages, without the credentials that a URI may hold. */
   public static String display(Path path) {
-    return isLocal(path) ? path.getPath() : path.toString().replaceFirst("//.*@(?=[^/]*/)", "//");
+    return isLocal(path) ? path.getPath() : path.toString().replaceFirst("//.*@", "//");
   }
 
   public Folder child(String name) throws IOException {

@@ -1,0 +1,14 @@
+package io.headcount.api;
+
+import io.headcount.internal.store.Budget;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+
+/** The heap by which Headcount's operators size their buffers, for an output to do the same. */
+public final class SlotHeap {
+  private SlotHeap() {}
+
+  /** {@code headcount.slot-heap-bytes}, or else an equal share of the task manager's heap. */
+  public static long bytes(StreamTask<?, ?> task) {
+    return Budget.of(task).slotBytes();
+  }
+}
