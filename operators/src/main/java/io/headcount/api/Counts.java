@@ -6,9 +6,16 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 /** The streams that {@link Headcount#applyTo} produces. */
 public final class Counts<T> {
   private final CountGraph<T> graph;
+  private final boolean stringIds;
 
-  Counts(CountGraph<T> graph) {
+  Counts(CountGraph<T> graph, boolean stringIds) {
     this.graph = graph;
+    this.stringIds = stringIds;
+  }
+
+  /** Whether the integers in {@link #bitmaps} stand for strings. */
+  public boolean hasStringIds() {
+    return stringIds;
   }
 
   /**

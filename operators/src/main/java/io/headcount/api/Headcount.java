@@ -121,6 +121,6 @@ public final class Headcount<T> {
     }
     JobPlan<T> job =
         new JobPlan<>(name, ids, idType, metrics, new Shards(shards), refresh.toMillis());
-    return new Counts<>(new CountGraph<>(events, job));
+    return new Counts<>(new CountGraph<>(events, job), ids instanceof IdSource.Strings);
   }
 }

@@ -45,6 +45,18 @@ class DruidStringIdsIT {
   }
 
   @Test
+  void integerIdsAreRefusedOnlyWhereStringIdsHaveBeen() throws IOException {
+    assertThat(run("druid-integers", 1, IntStream.of(7), "int64").rows()).hasSize(1);
+    assertThat(run("druid-switched", 1, IntStream.of(7)).rows()).hasSize(1);
+
+    Cli.Result result = run("druid-switched", 1, IntStream.of(0), "int64");
+
+    assertThat(result.err()).contains("the bitmaps in 'druid-switched' stand for string ids");
+    assertThat(result.status()).isEqualTo(1);
+    assertThat(kafka.read("druid-switched")).hasSize(1);
+  }
+
+  @Test
   void bitmapsWithoutTheirStringIdsAreRefused() throws IOException {
     kafka.createTopic("druid-orphans", 1);
     kafka.produce("druid-orphans", List.of("{}"));
@@ -73,21 +85,26 @@ class DruidStringIdsIT {
     assertThat(kafka.read(topic)).hasSize(before);
   }
 
-  /** Groups by the id, so that each message shows which string its one integer stands for. */
   private Cli.Result run(String topic, int parallelism, IntStream users) throws IOException {
+    return run(topic, parallelism, users, "string");
+  }
+
+  /** Groups by the id, so that each message shows which string its one integer stands for. */
+  private Cli.Result run(String topic, int parallelism, IntStream users, String idType)
+      throws IOException {
     Files.write(
         folder.resolve("events.json"),
-        users.mapToObj("{\"user\": \"user-%d\", \"ts\": \"2026-03-01\"}"::formatted).toList());
+        users.mapToObj("{\"user\": \"%d\", \"ts\": \"2026-03-01\"}"::formatted).toList());
     String job =
         """
         name: strings
-        input: {files: events.json, id: {field: user, type: string}, time: ts}
+        input: {files: events.json, id: {field: user, type: %s}, time: ts}
         metrics:
           daily: {window: tumble(1d), by: [user]}
         output:
           druid: {servers: "%s", topic: %s}
         """
-            .formatted(kafka.servers(), topic);
+            .formatted(idType, kafka.servers(), topic);
     Path file = Files.writeString(folder.resolve("job.yaml"), job);
     return Cli.run("run", file, "--parallelism", parallelism);
   }

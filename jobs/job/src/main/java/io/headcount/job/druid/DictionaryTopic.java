@@ -21,6 +21,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -30,6 +31,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -72,9 +74,36 @@ record DictionaryTopic(KafkaTopic bitmaps) implements DictionaryLog {
     }
   }
 
+  /** For a job of integer ids, which must not join bitmaps whose integers stand for strings. */
+  void refuseIfUsed() {
+    if (bitmaps.cluster().ask("look for " + this, this::hasHadBlocks)) {
+      throw new IllegalStateException(
+          ("%s says that the bitmaps in '%s' stand for string ids, so integer ids would mix with"
+                  + " other users; start over with a new topic and new datasources")
+              .formatted(this, bitmaps.name()));
+    }
+  }
+
   @Override
   public String toString() {
     return "the topic '%s'".formatted(name());
+  }
+
+  private boolean hasHadBlocks(Admin admin) throws ExecutionException, InterruptedException {
+    try {
+      // Asked for the offsets of a missing topic, the client may wait for it to appear.
+      admin.describeTopics(List.of(name())).allTopicNames().get();
+    } catch (ExecutionException e) {
+      // A job of integer ids needs no right to this topic.
+      if (e.getCause() instanceof UnknownTopicOrPartitionException
+          || e.getCause() instanceof TopicAuthorizationException) {
+        return false;
+      }
+      throw e;
+    }
+    var log = new TopicPartition(name(), 0);
+    return admin.listOffsets(Map.of(log, OffsetSpec.latest())).partitionResult(log).get().offset()
+        > 0;
   }
 
   private Config findOrCreate(Admin admin) throws ExecutionException, InterruptedException {

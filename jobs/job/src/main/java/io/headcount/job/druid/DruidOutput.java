@@ -35,9 +35,17 @@ public record DruidOutput(String job, KafkaTopic topic, BitmapOutput bitmaps) {
     return new DruidOutput(job, topic, BitmapSection.parse("druid", section, metrics));
   }
 
-  /** Writes the counts' bitmaps, and keeps the integers of string ids in {@code TOPIC-ids}. */
+  /**
+   * Writes the counts' bitmaps, and keeps the integers of string ids in {@code TOPIC-ids}.
+   *
+   * @throws IllegalStateException if the ids are integers, but the topic has had string ids
+   */
   public void attachTo(Counts<?> counts) {
-    write(counts.bitmaps(bitmaps.dictionary(new DictionaryTopic(topic))));
+    var strings = new DictionaryTopic(topic);
+    if (!counts.hasStringIds()) {
+      strings.refuseIfUsed();
+    }
+    write(counts.bitmaps(bitmaps.dictionary(strings)));
   }
 
   /** Writes any stream of bitmaps. It connects at once, to create the topic if that is missing. */
