@@ -202,6 +202,8 @@ class ClickHouseSinkIT {
     assertThatIOException().isThrownBy(strings::check).withMessageContaining("has no strings");
 
     query("INSERT INTO shop_id_strings (id, string) VALUES (0, 'alice')");
+    // With no bitmaps yet too, or the job would start and then be refused at its first restart.
+    query("TRUNCATE TABLE shop_m");
     assertThatIOException()
         .isThrownBy(sink(database, Ids.UINT64)::check)
         .withMessageContaining("this job's ids are integers");

@@ -79,18 +79,26 @@ record Schema(ClickHouseDatabase database, String job, Ids ids, Map<String, Tabl
         table.check(connection);
       }
     }
+    if (ids != Ids.STRINGS) {
+      if (strings().hasRows(connection)) {
+        throw mixed(
+            "%s holds string ids, while this job's ids are integers".formatted(strings().name()));
+      }
+      return;
+    }
     // Strings are written ahead of their bitmaps, so they must be looked for after them.
     for (Table table : byMetric.values()) {
-      if (table.hasRows(connection) && strings().hasRows(connection) != (ids == Ids.STRINGS)) {
-        String reason =
-            ids == Ids.STRINGS
-                ? "has no strings for them, so new strings would take their integers"
-                : "says that they stand for strings, while this job's ids are integers";
-        throw new Refusal(
-            "the ClickHouse table %s holds ids, but %s %s. Use another job name or database"
-                .formatted(table.name(), strings().name(), reason));
+      if (table.hasRows(connection) && !strings().hasRows(connection)) {
+        throw mixed(
+            "%s holds ids, but %s has no strings for them, so new strings would take their integers"
+                .formatted(table.name(), strings().name()));
       }
     }
+  }
+
+  private static Refusal mixed(String reason) {
+    return new Refusal(
+        "the ClickHouse table %s. Use another job name or database".formatted(reason));
   }
 
   /** Checks, makes the missing tables, and returns each table's insert header. */
