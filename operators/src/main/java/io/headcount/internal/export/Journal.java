@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,22 +39,23 @@ final class Journal {
   Journal(Store store, Set<String> owners) throws IOException {
     this.store = store;
     this.owners = owners;
-    long sweptBytes = 0;
+    Map<String, Long> sweptBytes = new TreeMap<>();
     for (int bucket : store.shards()) {
       for (Log log : store.restore(bucket)) {
         epoch = Math.max(epoch, log.time() + 1);
         if (owners.contains(log.owner())) {
           logsOf(log.owner(), bucket).add(log);
         } else {
-          sweptBytes += log.bytes();
+          sweptBytes.merge(log.owner(), log.bytes(), Long::sum);
           log.delete();
         }
       }
     }
     lanes.values().forEach(logs -> logs.sort(Comparator.comparingLong(Log::time)));
-    if (sweptBytes > 0) {
-      LOG.warn("Dropped {} bytes of unwritten bitmaps, of metrics that are gone", sweptBytes);
-    }
+    sweptBytes.forEach(
+        (owner, bytes) ->
+            LOG.warn(
+                "Dropped {} bytes of unwritten bitmaps of the removed metric {}", bytes, owner));
   }
 
   void add(Parcel parcel) {
