@@ -13,19 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param name tells a job's outputs apart, and belongs in the uid of this one's sink
  * @param every how long new ids wait, by the wall clock; less when they fill their memory budget
  * @param grain the span of time that a row covers; null for each metric's step
- * @param maxPieceBytes a set above about this size is split over several rows
  * @param dictionary where the integers of string ids are kept; unused for integer ids
  */
 public record BitmapOutput(
-    String name,
-    Duration every,
-    @Nullable Span grain,
-    int maxPieceBytes,
-    @Nullable DictionaryLog dictionary)
+    String name, Duration every, @Nullable Span grain, @Nullable DictionaryLog dictionary)
     implements Serializable {
-
-  /** Room for the largest Roaring container. */
-  private static final int SMALLEST_PIECE_BYTES = 16 << 10;
 
   /** From 2024, and long enough to meet a change of clocks where the grain is over a day. */
   private static final long SAMPLE_START_MILLIS = 1_704_067_200_000L;
@@ -39,29 +31,20 @@ public record BitmapOutput(
     if (every.toMillis() <= 0) {
       throw new IllegalArgumentException("every must be above zero, but is " + every);
     }
-    if (maxPieceBytes < SMALLEST_PIECE_BYTES) {
-      throw new IllegalArgumentException(
-          "maxPieceBytes must be at least %d, but is %d"
-              .formatted(SMALLEST_PIECE_BYTES, maxPieceBytes));
-    }
   }
 
-  /** Written every minute, at each metric's step, in pieces that fit a default Kafka message. */
+  /** Written every minute, at each metric's step. */
   public static BitmapOutput named(String name) {
-    return new BitmapOutput(name, Duration.ofMinutes(1), null, 512 << 10, null);
+    return new BitmapOutput(name, Duration.ofMinutes(1), null, null);
   }
 
   public BitmapOutput every(Duration interval) {
-    return new BitmapOutput(name, interval, grain, maxPieceBytes, dictionary);
+    return new BitmapOutput(name, interval, grain, dictionary);
   }
 
   /** The span must be a multiple of every metric's step. */
   public BitmapOutput grain(Span span) {
-    return new BitmapOutput(name, every, span, maxPieceBytes, dictionary);
-  }
-
-  public BitmapOutput maxPieceBytes(int bytes) {
-    return new BitmapOutput(name, every, grain, bytes, dictionary);
+    return new BitmapOutput(name, every, span, dictionary);
   }
 
   /** Throws an {@link IllegalArgumentException} unless the grain fits the metric. */
@@ -87,6 +70,6 @@ public record BitmapOutput(
 
   /** Required for string ids. */
   public BitmapOutput dictionary(DictionaryLog log) {
-    return new BitmapOutput(name, every, grain, maxPieceBytes, log);
+    return new BitmapOutput(name, every, grain, log);
   }
 }

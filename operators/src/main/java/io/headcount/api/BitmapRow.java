@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Some of the ids of one set, in one group, over {@code [time, end)}. The whole set is the union of
- * all rows that agree in everything but {@code ids}, so a store may be given a row twice.
+ * all rows that agree in everything but {@code ids}, so a store may be given a row twice. A large
+ * set is split over rows of at most 512 KB in any format.
  *
  * <p>Outputs share rows. Do not change the lists or the ids.
  *

@@ -11,7 +11,7 @@ import java.util.zip.CRC32C;
 
 /**
  * String ids with consecutive integers: one immutable step in the growth of a shard's dictionary. A
- * block takes at most 256 KB, or more only for a single string of that size.
+ * block takes at most 256 KB.
  *
  * <pre>
  * version  u8    1

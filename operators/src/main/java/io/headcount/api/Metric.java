@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Metric<T> implements Serializable {
   /** The columns of an {@link #overlap} metric. */
-  public static final List<String> OVERLAP_COLUMNS =
+  private static final List<String> OVERLAP_COLUMNS =
       List.of("left", "right", "both", "either", "jaccard");
 
   /** The most values that an {@link #overlap} field may have in one group and window. */

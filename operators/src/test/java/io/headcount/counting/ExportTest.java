@@ -118,20 +118,19 @@ class ExportTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1_500, 30_000})
+  @ValueSource(ints = {48_000, 200_000})
   void splitsASetIntoPiecesThatFitEveryFormat(int size) throws Exception {
-    BitmapOutput small = OUT.maxPieceBytes(16 << 10);
     long[] ids = new Random(size).longs(size).toArray();
-    try (var job = start(1, Savepoint.NONE, HOURLY, small)) {
+    try (var job = start(1, Savepoint.NONE, HOURLY, OUT)) {
       for (long id : ids) {
         job.add(new View(id, "home"), 5);
       }
       job.endInput();
-      List<IdSet> pieces = job.rows(small).stream().map(BitmapRow::ids).toList();
+      List<IdSet> pieces = job.rows(OUT).stream().map(BitmapRow::ids).toList();
       assertThat(IdSet.unionOf(pieces)).isEqualTo(IdSet.of(ids));
       for (IdSet piece : pieces) {
-        assertThat(DruidFormat.write(piece).length).isLessThanOrEqualTo(16 << 10);
-        assertThat(ClickHouseFormat.write64(piece).length).isLessThanOrEqualTo(16 << 10);
+        assertThat(DruidFormat.write(piece).length).isLessThanOrEqualTo(512 << 10);
+        assertThat(ClickHouseFormat.write64(piece).length).isLessThanOrEqualTo(512 << 10);
       }
     }
   }

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
     implements OneInputStreamOperator<Parcel, BitmapRow>, BoundedOneInput {
+  /** Fits a default Kafka message, in base64 too. */
+  private static final int PIECE_BYTES = 512 << 10;
+
   /** No format takes more than this many times our own, whatever the ids. */
   private static final int WORST_FORMAT_RATIO = 8;
 
@@ -49,8 +52,6 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
 
   private record Cut(Duration every, @Nullable Span grain) {}
 
-  private record Target(OutputTag<BitmapRow> tag, int maxPieceBytes) {}
-
   @Override
   public void open() throws IOException {
     Budget budget = Budget.of(getContainingTask());
@@ -60,10 +61,10 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
     journal = new Journal(store, plans.keySet());
     getMetricGroup().addGroup("headcount").gauge("stateBytes", store::bytes);
 
-    Map<Cut, List<Target>> cuts = new LinkedHashMap<>();
+    Map<Cut, List<OutputTag<BitmapRow>>> cuts = new LinkedHashMap<>();
     for (BitmapOutput each : outputs.all()) {
       cuts.computeIfAbsent(new Cut(each.every(), each.grain()), cut -> new ArrayList<>())
-          .add(new Target(Outputs.tagOf(each), each.maxPieceBytes()));
+          .add(Outputs.tagOf(each));
     }
     schedules = new ArrayList<>();
     cuts.forEach(
@@ -98,12 +99,12 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
 
   /** The outputs that are due together and have one grain, and so share their rows. */
   private final class Schedule {
-    private final List<Target> targets;
+    private final List<OutputTag<BitmapRow>> targets;
     private final Written written;
     private final Map<String, Unions> unions = new HashMap<>();
     private long nextEpoch;
 
-    Schedule(List<Target> targets, Written written) {
+    Schedule(List<OutputTag<BitmapRow>> targets, Written written) {
       this.targets = targets;
       this.written = written;
     }
@@ -128,10 +129,9 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
         return;
       }
       long mostBytes = (long) WORST_FORMAT_RATIO * IdSetFormat.maxBytes(ids);
-      for (Target target : targets) {
-        int limit = target.maxPieceBytes();
-        for (IdSet piece : mostBytes <= limit ? List.of(ids) : ids.pieces(limit)) {
-          output.collect(target.tag(), new StreamRecord<>(row.withIds(piece)));
+      for (IdSet piece : mostBytes <= PIECE_BYTES ? List.of(ids) : ids.pieces(PIECE_BYTES)) {
+        for (OutputTag<BitmapRow> target : targets) {
+          output.collect(target, new StreamRecord<>(row.withIds(piece)));
         }
       }
     }

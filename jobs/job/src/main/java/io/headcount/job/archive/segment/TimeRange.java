@@ -2,7 +2,6 @@ package io.headcount.job.archive.segment;
 
 /** {@code [startMillis, endMillis)}. */
 public record TimeRange(long startMillis, long endMillis) implements Comparable<TimeRange> {
-  public static final TimeRange ALL = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
 
   /** Reads a value of a segment's time column. */
   public static TimeRange parse(String value) {
