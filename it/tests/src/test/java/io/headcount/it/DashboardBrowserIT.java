@@ -105,7 +105,8 @@ class DashboardBrowserIT {
                 row.formatted(2, 3, "Lima", 5, false)));
     try (Cli.Running dashboard =
         Cli.start(dir, "dashboard", dir.resolve("job.yaml"), "--rows", rows, "--port", 0)) {
-      browser.open(Page.of(dashboard).address());
+      // A link from before the job lost a column opens the default view.
+      browser.open(Page.of(dashboard).address() + "#column=%22gone%22");
       browser.awaitTexts("#window h2", "Mar 2, 2020 final");
       browser.awaitTexts("#table td.barred", "9,007,199,254,740,993", "5");
       browser.awaitTexts("#strokes span", "final", "partial");

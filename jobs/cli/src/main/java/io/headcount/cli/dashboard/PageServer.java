@@ -37,7 +37,6 @@ public final class PageServer implements AutoCloseable {
   }
 
   /** The body of a response. */
-  @SuppressWarnings("ArrayRecordComponent")
   record Content(String type, byte[] bytes) {}
 
   /** Claims the address. Requests wait until a {@link Dashboard} serves them. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headcount.api.Metric;
 import io.headcount.api.SetExpr;
+import io.headcount.api.Span;
 import io.headcount.api.Top;
 import io.headcount.api.Totals;
 import io.headcount.api.Windows;
@@ -109,6 +110,23 @@ class ViewsTest {
       assertThat(view.get("previous").asLong()).isEqualTo(HOUR);
       assertThat(view.get("next").asLong()).isEqualTo(3 * HOUR);
       assertThat(served.job().get("zone").asText()).isEqualTo("+08:00");
+    }
+  }
+
+  @Test
+  void dayOfTwentyFiveHoursHoldsItsOwnMidnight() throws Exception {
+    Windows days = Windows.tumble(Span.parse("1d")).in(ZoneId.of("America/New_York"));
+    String row =
+        """
+        {"metric":"m","window_start":"%s","window_end":"%s","group":{},"values":{"distinct":%d}}""";
+    List<String> rows =
+        List.of(
+            row.formatted("2026-10-31T00:00-04:00", "2026-11-01T00:00-04:00", 31),
+            row.formatted("2026-11-01T00:00-04:00", "2026-11-02T00:00-05:00", 1));
+    try (Served served = new Served(dir, Metric.of("m", days), rows)) {
+      String count = "/headline/values/0";
+      assertThat(served.view(",'to':'2026-10-31T23:59'").at(count).asInt()).isEqualTo(31);
+      assertThat(served.view(",'to':'2026-11-01T00:00'").at(count).asInt()).isEqualTo(1);
     }
   }
 

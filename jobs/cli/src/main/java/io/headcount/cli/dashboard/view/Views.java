@@ -1,6 +1,7 @@
 package io.headcount.cli.dashboard.view;
 
 import io.headcount.api.Metric;
+import io.headcount.api.Span;
 import io.headcount.api.Top;
 import io.headcount.api.Windows;
 import io.headcount.cli.dashboard.store.Layout;
@@ -9,8 +10,10 @@ import io.headcount.cli.dashboard.store.RowStore;
 import io.headcount.cli.dashboard.store.StoredRow;
 import io.headcount.cli.dashboard.store.Window;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -80,8 +83,18 @@ public final class Views {
       return to;
     }
     Window window = holder.window();
-    long stepStart = Math.max(window.start(), window.end() - windows.step().nominalMillis());
+    long stepStart = Math.max(window.start(), stepBefore(window.end(), windows));
     return stepStart <= to ? window.end() : to;
+  }
+
+  /** By the calendar, since a day may have 25 hours. */
+  private static long stepBefore(long millis, Windows windows) {
+    Span step = windows.step();
+    return Instant.ofEpochMilli(millis)
+        .atZone(windows.zone())
+        .minus(step.count(), ChronoUnit.valueOf(step.unit().name()))
+        .toInstant()
+        .toEpochMilli();
   }
 
   /** Rankings open on their finest level, and other views on the coarsest that still has groups. */

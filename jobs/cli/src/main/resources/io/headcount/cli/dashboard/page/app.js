@@ -131,7 +131,7 @@ async function refresh() {
     answer = await get(`api/view?${new URLSearchParams({ q: JSON.stringify({ ...query, metric: metric.name, known }) })}`);
   } catch (error) {
     // The address held choices that this job does not have.
-    if (error.refused && Object.keys(query).length > 1) choose({ metric: metric.name });
+    if (error.refused && Object.keys(query).some((key) => key !== 'metric')) choose({ metric: metric.name });
     else showStatus();
     return;
   }
