@@ -11,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,14 +82,15 @@ class CommandLineIT {
     assertThat(result.err()).contains("{oops", "max_rejected");
   }
 
-  @Test
-  void rowsThatCannotBePrintedFailTheRun() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"run", "check"})
+  void resultsThatCannotBePrintedFailTheCommand(String command) throws IOException {
     Writer closed = Writer.nullWriter();
     closed.close();
     StringWriter err = new StringWriter();
-    assertThat(Main.execute(new PrintWriter(closed), new PrintWriter(err), "run", job.toString()))
+    assertThat(Main.execute(new PrintWriter(closed), new PrintWriter(err), command, job.toString()))
         .isEqualTo(1);
-    assertThat(err.toString()).contains("error: cannot print rows");
+    assertThat(err.toString()).containsOnlyOnce("error: cannot print");
   }
 
   @Test
@@ -178,16 +177,5 @@ class CommandLineIT {
   @Test
   void theVersionIsTheBuilds() {
     assertThat(Cli.run("--version").out()).containsPattern("^headcount \\d+\\.\\d+");
-  }
-
-  @Test
-  void theJobJarHoldsNothingThatCouldClashWithACluster() throws IOException {
-    try (ZipFile jar = new ZipFile(Cli.ROOT.resolve("jobs/target/headcount-job.jar").toFile())) {
-      assertThat(jar.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".class")))
-          .contains("io/headcount/job/JobMain.class")
-          .filteredOn(
-              name -> !name.matches("(io/headcount/(?!cli)|org/apache/kafka/|com/github/luben/).*"))
-          .allMatch(name -> name.matches("org/apache/flink/.*(kafka/|JSONKeyValue).*"));
-    }
   }
 }

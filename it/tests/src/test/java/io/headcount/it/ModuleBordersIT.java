@@ -119,21 +119,18 @@ class ModuleBordersIT {
   }
 
   @Test
-  void jobJarCarriesNoFlinkBrokerCommandLineOrPlainRoaringBitmap() throws IOException {
+  void jobJarCarriesNothingThatCouldClashWithACluster() throws IOException {
     assertThat(packagesIn("jobs/target/headcount-job.jar"))
         .contains("io/headcount/job", "io/headcount/state")
         .anyMatch(name -> name.contains("roaringbitmap"))
+        .noneMatch(
+            name -> name.matches("(io/headcount/cli|org/apache/kafka/(controller|raft|storage)).*"))
+        .filteredOn(name -> !name.matches("(io/headcount|org/apache/kafka|com/github/luben)/.*"))
         // The Kafka connector lives in Flink's packages, but is no part of a cluster.
-        .filteredOn(
-            name ->
-                !name.matches(
-                    "org/apache/flink/(.*connectors?/kafka.*|streaming/util/serialization)"))
-        .filteredOn(
+        .allMatch(
             name ->
                 name.matches(
-                    "(org/apache/flink|org/roaringbitmap|org/rocksdb|kafka|scala"
-                        + "|org/apache/kafka/(controller|raft|storage)|io/headcount/cli)(/.*)?"))
-        .isEmpty();
+                    "org/apache/flink/(.*connectors?/kafka.*|streaming/util/serialization)"));
   }
 
   @Test

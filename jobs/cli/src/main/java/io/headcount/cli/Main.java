@@ -78,7 +78,11 @@ public final class Main {
             .setParameterExceptionHandler((e, ignored) -> wrongCall(e, err))
             .setExecutionExceptionHandler((e, command, parsed) -> main.failed(e, err))
             .execute(args);
-    out.flush();
+    // A PrintWriter throws nothing, so a full disk would pass for a complete answer.
+    if (out.checkError() && status == ExitCode.OK) {
+      err.println("error: cannot print results: standard output is closed or its disk is full");
+      status = ExitCode.SOFTWARE;
+    }
     err.flush();
     return status;
   }

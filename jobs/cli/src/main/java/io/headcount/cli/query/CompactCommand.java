@@ -6,6 +6,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -35,6 +36,6 @@ public final class CompactCommand implements Callable<Integer> {
           result.before().bytes(),
           result.after().bytes());
     }
-    return 0;
+    return ExitCode.OK;
   }
 }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -104,7 +105,7 @@ public final class QueryCommand implements Callable<Integer> {
     if (explain) {
       spec.commandLine().getErr().println(reading);
     }
-    return 0;
+    return ExitCode.OK;
   }
 
   private Map<String, String> namedSets() {
