@@ -32,8 +32,8 @@ final class SavepointLayout {
         for (OperatorSubtaskState task : operator.getStates()) {
           addNames(task, names);
         }
-        // Flink's own, and listed under a second operator after a restore.
-        names.remove("streaming_committer_raw_states");
+        // Flink's own, and listed differently after a restore.
+        names.removeAll(Set.of("streaming_committer_raw_states", "bucket-states"));
         if (!names.isEmpty()) {
           layout.put(
               operator.getOperatorUid().orElse("no uid: " + operator.getOperatorName()), names);

@@ -11,10 +11,14 @@ import io.headcount.it.services.ClickHouseServer;
 import io.headcount.it.services.KafkaBroker;
 import io.headcount.job.Job;
 import io.headcount.job.rejects.Account;
+import io.headcount.state.DruidFormat;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,7 +35,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Restores a savepoint that an earlier build wrote, which holds every kind of state.
+ * Restores a savepoint that an earlier build wrote, which holds the state of every stage and output
+ * of a job on Kafka.
  *
  * <p>With {@code -Dheadcount.writeSavepoint=true} the test first writes {@link #STORED} anew. Do
  * that only for a new release's folder: a released savepoint must stay as it is.
@@ -44,8 +49,10 @@ class StoredSavepointIT {
       """
       input-account [account]
       input-kafka [SourceReaderState]
+      stored-archive [writer_raw_states]
       stored-combine [watermark]
       stored-dictionary [dictionary-blocks, dictionary-index-v1, dictionary-indexed]
+      stored-druid [writer_raw_states]
       stored-export [pages]
       stored-fold [pages]
       stored-merge [pages]
@@ -57,7 +64,7 @@ class StoredSavepointIT {
       name: stored
       shards: 4
       input:
-        kafka: {servers: "%s", topics: [%s]}
+        kafka: {servers: "%1$s", topics: [%2$s]}
         id: {field: user, type: string}
         time: ts
       metrics:
@@ -81,8 +88,10 @@ class StoredSavepointIT {
           top: {n: 2, order: [distinct desc]}
         shared: {window: tumble(1h), overlap: city}
       output:
-        kafka: {topic: %s}
-        clickhouse: {url: "%s", database: %s, every: %s}
+        kafka: {topic: %3$s}
+        clickhouse: {url: "%4$s", database: %5$s, every: %6$s}
+        druid: {topic: %3$s-bitmaps, every: %6$s}
+        archive: {dir: %3$s-archive, every: %6$s}
       """;
 
   private static final KafkaBroker BROKER = KafkaBroker.shared();
@@ -123,18 +132,20 @@ class StoredSavepointIT {
         Shoppers.between(0, 63).stream()
             .map(each -> each.city() + "\t" + each.user())
             .collect(toSet());
-    String query =
-        """
-        SELECT DISTINCT city, string FROM (SELECT city, arrayJoin(bitmapToArray(ids)) AS id FROM stored_so_far) AS members
-        JOIN stored_id_strings USING id""";
+    String integers =
+        "SELECT DISTINCT city, arrayJoin(bitmapToArray(ids)) AS id FROM stored_so_far";
+    String strings =
+        "SELECT DISTINCT city, string FROM (%s) AS members JOIN stored_id_strings USING id"
+            .formatted(integers);
 
     JobClient resumed = restore(job).executeAsync();
     try {
       awaitWhileRunning(
           resumed, () -> Shoppers.finalRows(BROKER, "stored-rows").size() >= expected.size());
       SameRows.check(Shoppers.finalRows(BROKER, "stored-rows"), expected);
-      awaitWhileRunning(resumed, () -> CLICKHOUSE.query(database, query).size() >= members.size());
-      assertThat(CLICKHOUSE.query(database, query)).containsExactlyInAnyOrderElementsOf(members);
+      awaitMembers(resumed, () -> CLICKHOUSE.query(database, strings), members);
+      awaitMembers(resumed, StoredSavepointIT::archivedMembers, members);
+      awaitMembers(resumed, StoredSavepointIT::druidMembers, CLICKHOUSE.query(database, integers));
       awaitWhileRunning(
           resumed, () -> account(resumed).read() == Shoppers.between(0, 63).size() + 1);
       assertThat(account(resumed).rejected()).isOne();
@@ -185,6 +196,36 @@ class StoredSavepointIT {
     if (end.isDone()) {
       throw new AssertionError("the job ended: " + end.join());
     }
+  }
+
+  private static void awaitMembers(
+      JobClient job, Callable<Collection<String>> stored, Collection<String> expected)
+      throws Exception {
+    awaitWhileRunning(job, () -> stored.call().size() >= expected.size());
+    assertThat(stored.call()).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  private static List<String> archivedMembers() {
+    Path archive = folder.resolve("stored-rows-archive");
+    List<String> members = new ArrayList<>();
+    String out = Cli.run("query", archive, "--metric", "so_far", "--by", "city", "--ids").out();
+    for (JsonNode row : Cli.parse(out)) {
+      row.get("ids")
+          .forEach(id -> members.add(row.at("/group/city").asText() + "\t" + id.asText()));
+    }
+    return members;
+  }
+
+  private static Set<String> druidMembers() throws IOException {
+    Set<String> members = new HashSet<>();
+    for (var message : BROKER.read("stored-rows-bitmaps")) {
+      JsonNode row = Cli.JSON.readTree(message.value());
+      if (row.get("metric").asText().equals("so_far")) {
+        DruidFormat.read(row.get("ids").binaryValue())
+            .forEach(id -> members.add(row.get("city").asText() + "\t" + id));
+      }
+    }
+    return members;
   }
 
   private static boolean hasRowsTo(String topic, int minute) {
