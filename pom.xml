@@ -213,7 +213,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.headcount -XepOpt:NullAway:TreatGeneratedAsUnannotated=true -XepOpt:NullAway:KnownInitializers=${nullaway.initializers} -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.headcount -XepOpt:NullAway:TreatGeneratedAsUnannotated=true -XepOpt:NullAway:KnownInitializers=${nullaway.initializers} -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -20,7 +20,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -32,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(600)
 class ClickHouseJobIT {
   private static final ClickHouseServer SERVER = ClickHouseServer.shared();
+  private static final Manual MANUAL = new Manual("clickhouse.md");
   private static final LocalDate FIRST_DAY = LocalDate.of(2026, 3, 1);
   private static final List<Visit> VISITS = visits();
 
@@ -55,7 +55,7 @@ class ClickHouseJobIT {
 
   @Test
   void theDocumentedQueriesAreExactOnUnmergedAndRepeatedRows() throws IOException {
-    Path job = job(documented("yaml").get(0));
+    Path job = job(MANUAL.blocks("yaml").get(0));
     createTablesThatDoNotMerge(job);
     run(job, VISITS.subList(0, VISITS.size() / 2));
     run(job, VISITS);
@@ -75,7 +75,7 @@ class ClickHouseJobIT {
                 .toList(),
             List.of(viewers.size() + "\t" + shared(viewers, buyers)),
             spelled(users(v -> v.action().equals("buy") && v.city() == null)));
-    List<String> queries = documented("sql");
+    List<String> queries = MANUAL.blocks("sql");
     // The last is for string ids.
     assertThat(queries).hasSize(expected.size() + 1);
 
@@ -91,7 +91,7 @@ class ClickHouseJobIT {
   @Test
   void aJobOverStringsThatIsKilledMidWriteAndRunAgainStoresEachOnce() throws IOException {
     Path job =
-        job(documented("yaml").get(0).replace("id: user", "id: {field: user, type: string}"));
+        job(MANUAL.blocks("yaml").get(0).replace("id: user", "id: {field: user, type: string}"));
     createTablesThatDoNotMerge(job);
     List<Visit> firstDay = VISITS.stream().filter(visit -> visit.day() == 0).toList();
     run(job, firstDay);
@@ -108,7 +108,7 @@ class ClickHouseJobIT {
     Collections.reverse(reordered);
     run(job, reordered);
 
-    List<String> queries = documented("sql");
+    List<String> queries = MANUAL.blocks("sql");
     Set<Long> buyers = users(visit -> visit.action().equals("buy"));
     assertThat(query(queries.get(queries.size() - 1)))
         .isEqualTo(buyers.stream().map(String::valueOf).sorted().toList());
@@ -126,7 +126,7 @@ class ClickHouseJobIT {
             "day,channel,users",
             "2026-03-01,ads," + base64.encodeToString(PortableFormat.write32(IdSet.of(dense))),
             "2026-03-02,mail," + base64.encodeToString(PortableFormat.write64(IdSet.of(3, -1)))));
-    assertThat(Cli.run("run", job(documented("yaml").get(1))).rows()).hasSize(2);
+    assertThat(Cli.run("run", job(MANUAL.blocks("yaml").get(1))).rows()).hasSize(2);
     assertThat(
             query(
                 "SELECT time, channel, bitmapCardinality(ids), arraySum(bitmapToArray(ids)) = 3 * 199999 * 100000,"
@@ -139,7 +139,7 @@ class ClickHouseJobIT {
   @Test
   void aWrongPasswordFailsTheRunWithoutShowingIt() throws IOException {
     write(VISITS.subList(0, 10));
-    String yaml = documented("yaml").get(0).replace("${CLICKHOUSE_PASSWORD}", "open-sesame");
+    String yaml = MANUAL.blocks("yaml").get(0).replace("${CLICKHOUSE_PASSWORD}", "open-sesame");
     Cli.Result result = Cli.run("run", job(yaml), "--verbose");
     assertThat(result.status()).isOne();
     assertThat(result.err())
@@ -150,7 +150,7 @@ class ClickHouseJobIT {
   @Test
   void aGrainThatCutsAStepIsRefusedAtItsLine() throws IOException {
     write(VISITS.subList(0, 10));
-    Cli.Result result = Cli.run("run", job(documented("yaml").get(0).replace("1h", "15m")));
+    Cli.Result result = Cli.run("run", job(MANUAL.blocks("yaml").get(0).replace("1h", "15m")));
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err())
         .contains("output.clickhouse.grain: the grain (15m) must be a multiple");
@@ -183,14 +183,6 @@ class ClickHouseJobIT {
 
   private List<String> query(String sql) {
     return SERVER.query(database, sql);
-  }
-
-  private static List<String> documented(String language) throws IOException {
-    return Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
-        .matcher(Files.readString(Cli.ROOT.resolve("docs/clickhouse.md")))
-        .results()
-        .map(block -> block.group(1))
-        .toList();
   }
 
   private static List<Visit> visits() {

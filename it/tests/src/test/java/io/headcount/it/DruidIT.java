@@ -28,13 +28,13 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The job and the queries of docs/druid.md, through Kafka into a real Druid cluster. */
 class DruidIT {
+  private static final Manual MANUAL = new Manual("druid.md");
   private static final String EVENTS = "druid-events";
   private static final String BITMAPS = "shop-bitmaps";
   private static final String SUPERVISOR = "supervisor/shop_daily";
@@ -50,14 +50,12 @@ class DruidIT {
 
   private final KafkaBroker kafka = KafkaBroker.shared();
   private final List<Visit> visits = visits();
-  private String page;
   private DruidCluster druid;
   private int ingested;
 
   @Test
   void countsAreExactDuringIngestionAndAfterHandoffReplayAndCompaction(@TempDir Path folder)
       throws Exception {
-    page = Files.readString(Cli.ROOT.resolve("docs/druid.md"));
     Path job = Files.writeString(folder.resolve("shop.yaml"), jobOnThePage());
     kafka.createTopic(EVENTS, 1);
     kafka.produce(EVENTS, visits.stream().map(DruidIT::json).toList());
@@ -105,7 +103,7 @@ class DruidIT {
   }
 
   private void checkEveryQuery() throws Exception {
-    List<String> sql = blocks("sql");
+    List<String> sql = MANUAL.blocks("sql");
     assertThat(sql).hasSize(4);
     Predicate<Visit> week = visit -> visit.day < 7;
 
@@ -141,8 +139,8 @@ class DruidIT {
             both(shopped, buyers).size()));
 
     int converted = both(viewers, buyers).size();
-    assertThat(blocks("json")).hasSize(1);
-    assertThat(druid.query(blocks("json").get(0)).at("/0/result"))
+    assertThat(MANUAL.blocks("json")).hasSize(1);
+    assertThat(druid.query(MANUAL.blocks("json").get(0)).at("/0/result"))
         .isEqualTo(
             Cli.JSON.valueToTree(
                 Map.of(
@@ -232,21 +230,13 @@ class DruidIT {
   }
 
   /** The page's job, bounded and on the test's broker, with a second metric to keep apart. */
-  private String jobOnThePage() {
+  private String jobOnThePage() throws IOException {
     String input = "servers: \"localhost:9092\", topics: [events]";
-    String job = blocks("yaml").get(0);
+    String job = MANUAL.blocks("yaml").get(0);
     assertThat(job).contains(input);
     return job.replace(
             input, "servers: '%s', topics: [%s], stop: latest".formatted(kafka.servers(), EVENTS))
         .replace("output:", "  other: {window: tumble(1d), by: [action]}\noutput:");
-  }
-
-  private List<String> blocks(String language) {
-    return Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
-        .matcher(page)
-        .results()
-        .map(match -> match.group(1))
-        .toList();
   }
 
   private Set<Long> users(Predicate<Visit> which) {

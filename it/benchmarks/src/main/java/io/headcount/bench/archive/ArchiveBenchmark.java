@@ -1,13 +1,13 @@
 package io.headcount.bench.archive;
 
+import io.headcount.bench.Launcher;
 import io.headcount.it.services.ClickHouseServer;
 import io.headcount.it.services.Scratch;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
@@ -59,17 +59,17 @@ public final class ArchiveBenchmark implements Callable<Integer> {
       Path dir = scratch.dir();
       System.err.printf("Writing %,d events of %,d users...%n", history.events(), history.users());
       history.write(dir.resolve("archive"), clickHouse.url(), dir.resolve("checkpoints"));
-      headcount(dir, List.of("compact", "archive"));
-      System.err.print(Files.readString(dir.resolve("err")));
+      Launcher headcount = new Launcher(dir, Map.of("JAVA_OPTS", "-Xmx1g"));
+      headcount.run(List.of("compact", "archive"));
+      System.err.print(headcount.err());
       clickHouse.query("OPTIMIZE TABLE %s FINAL".formatted(TABLE));
 
       System.out.println("| query | archive, s | ClickHouse, s | archive's bytes |");
       System.out.println("| --- | --- | --- | --- |");
       for (Case each : cases(history)) {
         List<Long> expected = history.counts(each.where(), each.groupOf());
-        double ours = seconds(expected, () -> queryArchive(dir, each));
-        String bytes =
-            Files.readString(dir.resolve("err")).replaceFirst("(?s).*bytes: (.*?)\\R.*", "$1");
+        double ours = seconds(expected, () -> queryArchive(headcount, each));
+        String bytes = headcount.err().replaceFirst("(?s).*bytes: (.*?)\\R.*", "$1");
         String sql = "SELECT groupBitmapMerge(ids) FROM %s %s".formatted(TABLE, each.sql());
         double theirs = seconds(expected, () -> clickHouse.query(sql));
         System.out.printf("| %s | %.2f | %.2f | %s |%n", each.name(), ours, theirs, bytes);
@@ -116,27 +116,13 @@ public final class ArchiveBenchmark implements Callable<Integer> {
     return seconds[runs / 2];
   }
 
-  private static List<String> queryArchive(Path dir, Case each) throws Exception {
+  private static List<String> queryArchive(Launcher headcount, Case each) throws Exception {
     List<String> args =
         new ArrayList<>(List.of("query", "archive", "--metric", History.METRIC, "--explain"));
     args.addAll(each.options());
-    return headcount(dir, args).stream()
+    headcount.run(args);
+    return headcount.outLines().stream()
         .map(line -> line.replaceFirst(".*\"count\":(\\d+).*", "$1"))
         .toList();
-  }
-
-  private static List<String> headcount(Path dir, List<String> args) throws Exception {
-    List<String> command = new ArrayList<>(args);
-    command.add(0, Path.of(System.getProperty("headcount.root"), "headcount").toString());
-    ProcessBuilder launcher =
-        new ProcessBuilder(command)
-            .directory(dir.toFile())
-            .redirectOutput(dir.resolve("out").toFile())
-            .redirectError(dir.resolve("err").toFile());
-    launcher.environment().put("JAVA_OPTS", "-Xmx1g");
-    if (launcher.start().waitFor() != 0) {
-      throw new IOException(command + " failed:\n" + Files.readString(dir.resolve("err")));
-    }
-    return Files.readAllLines(dir.resolve("out"));
   }
 }

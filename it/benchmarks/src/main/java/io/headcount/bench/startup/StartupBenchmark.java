@@ -1,5 +1,6 @@
 package io.headcount.bench.startup;
 
+import io.headcount.bench.Launcher;
 import io.headcount.bench.traffic.Traffic;
 import io.headcount.bench.traffic.Visits;
 import io.headcount.it.services.Scratch;
@@ -8,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.LongStream;
 import picocli.CommandLine;
@@ -52,37 +55,26 @@ public final class StartupBenchmark implements Callable<Integer> {
               .mapToObj(i -> traffic.encoding().spell(visits.at(i), traffic.ids()))
               .toList());
       Path job = Files.writeString(scratch.dir().resolve("job.yaml"), JOB);
+      Launcher headcount = new Launcher(scratch.dir(), Map.of());
       // The launcher may build on its first use.
-      time(job);
+      time(headcount, job);
       double[] seconds = new double[runs];
       for (int i = 0; i < runs; i++) {
-        seconds[i] = time(job);
+        seconds[i] = time(headcount, job);
       }
       Arrays.sort(seconds);
       System.out.printf(
           "| events | rows | runs | median seconds | slowest |%n| --- | --- | --- | --- | --- |%n"
               + "| %,d | %,d | %d | %.2f | %.2f |%n",
-          events,
-          Files.readAllLines(job.resolveSibling("rows")).size(),
-          runs,
-          seconds[runs / 2],
-          seconds[runs - 1]);
+          events, headcount.outLines().size(), runs, seconds[runs / 2], seconds[runs - 1]);
     }
     return 0;
   }
 
-  private static double time(Path job) throws IOException, InterruptedException {
-    Path launcher = Path.of(System.getProperty("headcount.root", "."), "headcount");
-    Path log = job.resolveSibling("log");
+  private static double time(Launcher headcount, Path job)
+      throws IOException, InterruptedException {
     long startNanos = System.nanoTime();
-    Process process =
-        new ProcessBuilder(launcher.toString(), "run", job.toString())
-            .redirectOutput(job.resolveSibling("rows").toFile())
-            .redirectError(log.toFile())
-            .start();
-    if (process.waitFor() != 0) {
-      throw new IOException("headcount run failed:\n" + Files.readString(log));
-    }
+    headcount.run(List.of("run", job.toString()));
     return (System.nanoTime() - startNanos) / 1e9;
   }
 }

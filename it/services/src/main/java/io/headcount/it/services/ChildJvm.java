@@ -75,11 +75,11 @@ public final class ChildJvm implements AutoCloseable {
   /** Polls as {@link Await#until} does, but fails at once, with the log, if the JVM ends. */
   public void await(String what, Callable<Boolean> condition) {
     try {
-      Await.until(what, () -> !isAlive() || condition.call());
+      Await.until(what, () -> !process.isAlive() || condition.call());
     } catch (AssertionError e) {
       throw new AssertionError(e.getMessage() + logTail(), e);
     }
-    if (!isAlive()) {
+    if (!process.isAlive()) {
       throw new AssertionError(
           "%s exited with %d before %s%s"
               .formatted(mainClass, process.exitValue(), what, logTail()));
@@ -88,13 +88,8 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Waits for the JVM to end by itself, and returns its exit status. */
   public int awaitExit() {
-    Await.until("the end of " + mainClass, () -> !isAlive());
+    Await.until("the end of " + mainClass, () -> !process.isAlive());
     return process.exitValue();
-  }
-
-  /** Tells whether the JVM is running. */
-  public boolean isAlive() {
-    return process.isAlive();
   }
 
   /** Returns all that the JVM has printed, over every restart. */
@@ -104,13 +99,6 @@ public final class ChildJvm implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  /** Sends SIGTERM, waits for the end and returns the exit status. */
-  public int terminate() {
-    // Process.destroy would also close standard input, which halts the child.
-    process.toHandle().destroy();
-    return awaitExit();
   }
 
   /** Ends the JVM and its descendants as {@code kill -9} does, and waits until it is gone. */

@@ -13,8 +13,8 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A real ClickHouse 26 behind its HTTP interface, which keeps its data when it is killed. */
-public final class ClickHouseServer implements AutoCloseable {
+/** A real ClickHouse 26 behind its HTTP interface. */
+public final class ClickHouseServer extends Server {
   /** An account that needs {@link #PASSWORD}. The user {@code default} needs none. */
   public static final String USER = "writer";
 
@@ -42,12 +42,12 @@ public final class ClickHouseServer implements AutoCloseable {
       """
           .formatted(USER, READER, PASSWORD);
 
-  private final Scratch scratch = Scratch.create("clickhouse");
   private final int port = Ports.free();
   private final AtomicInteger databases = new AtomicInteger();
   private final ChildJvm jvm;
 
   private ClickHouseServer() throws IOException {
+    super("clickhouse");
     Files.writeString(scratch.dir().resolve("config.xml"), CONFIG);
     jvm =
         ChildJvm.start(
@@ -61,13 +61,7 @@ public final class ClickHouseServer implements AutoCloseable {
 
   /** Starts a server and waits until it serves. The first start needs npm. */
   public static ClickHouseServer start() {
-    try {
-      ClickHouseServer server = new ClickHouseServer();
-      server.awaitServing();
-      return server;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return serving(ClickHouseServer::new);
   }
 
   /** Returns the server that all tests of this JVM share. Do not close it, or leave it killed. */
@@ -113,32 +107,17 @@ public final class ClickHouseServer implements AutoCloseable {
     }
   }
 
-  /** Ends the server as {@code kill -9} does. */
-  public void kill() {
-    jvm.kill();
-  }
-
-  /** Starts the server again on the same port and data, and waits until it serves. */
-  public void restart() {
-    jvm.restart();
-    awaitServing();
+  @Override
+  ChildJvm jvm() {
+    return jvm;
   }
 
   @Override
-  public void close() {
-    jvm.close();
-    scratch.close();
-  }
-
-  private void awaitServing() {
+  void awaitServing() {
     jvm.await("ClickHouse's start", () -> !query("SELECT 1").isEmpty());
   }
 
   private static final class Shared {
-    static final ClickHouseServer SERVER = start();
-
-    static {
-      Runtime.getRuntime().addShutdownHook(new Thread(SERVER::close));
-    }
+    static final ClickHouseServer SERVER = closedAtExit(start());
   }
 }

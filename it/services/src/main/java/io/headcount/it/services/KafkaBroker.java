@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,20 +31,20 @@ import org.apache.kafka.common.serialization.StringSerializer;
  * A real Kafka broker: one KRaft node with default settings, apart from those that a single node
  * needs. Beside its open listener it has one that demands SASL/PLAIN.
  */
-public final class KafkaBroker implements AutoCloseable {
+public final class KafkaBroker extends Server {
   /** The one user of the SASL listener. */
   public static final String SASL_USER = "counter";
 
   /** That user's password. */
   public static final String SASL_PASSWORD = "test-only-password";
 
-  private final Scratch scratch = Scratch.create("kafka");
   private final int port = Ports.free();
   private final int saslPort = Ports.free();
   private final ChildJvm jvm;
   private final Admin admin;
 
   private KafkaBroker(List<String> jvmOptions) throws IOException {
+    super("kafka");
     Path config = Files.writeString(scratch.dir().resolve("server.properties"), config());
     List<String> options = new ArrayList<>(jvmOptions);
     options.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
@@ -65,13 +64,7 @@ public final class KafkaBroker implements AutoCloseable {
 
   /** Starts a broker with these JVM options, and waits until it serves. */
   public static KafkaBroker start(List<String> jvmOptions) {
-    try {
-      KafkaBroker broker = new KafkaBroker(jvmOptions);
-      broker.awaitServing();
-      return broker;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return serving(() -> new KafkaBroker(jvmOptions));
   }
 
   /** Returns the broker that all tests of this JVM share. Do not close it, or leave it killed. */
@@ -173,25 +166,19 @@ public final class KafkaBroker implements AutoCloseable {
     return latest;
   }
 
-  /** Ends the broker as {@code kill -9} does. */
-  public void kill() {
-    jvm.kill();
-  }
-
-  /** Starts the broker again on the same ports and data, and waits until it serves. */
-  public void restart() {
-    jvm.restart();
-    awaitServing();
-  }
-
   @Override
   public void close() {
     admin.close(Duration.ZERO);
-    jvm.close();
-    scratch.close();
+    super.close();
   }
 
-  private void awaitServing() {
+  @Override
+  ChildJvm jvm() {
+    return jvm;
+  }
+
+  @Override
+  void awaitServing() {
     jvm.await("Kafka's start", () -> !admin.describeCluster().nodes().get().isEmpty());
   }
 
@@ -229,10 +216,6 @@ public final class KafkaBroker implements AutoCloseable {
   }
 
   private static final class Shared {
-    static final KafkaBroker BROKER = start();
-
-    static {
-      Runtime.getRuntime().addShutdownHook(new Thread(BROKER::close));
-    }
+    static final KafkaBroker BROKER = closedAtExit(start());
   }
 }
