@@ -37,7 +37,10 @@ public final class Section {
 
   private final Origin origin;
   private final String keys;
+
+  /** From 1; for a missing key, its parent's. */
   private final int line;
+
   private final @Nullable Node node;
 
   private Section(Origin origin, String keys, int line, @Nullable Node node) {
@@ -80,11 +83,6 @@ public final class Section {
     return node instanceof SequenceNode;
   }
 
-  /** The line, from 1; for a missing key, its parent's. */
-  public int line() {
-    return line;
-  }
-
   /** The value under {@code key}, which may be absent, as may this map. */
   public Section get(String key) {
     Section found = entries().get(key);
@@ -109,7 +107,7 @@ public final class Section {
               new ScalarNode(Tag.STR, key, ScalarStyle.PLAIN),
               new ScalarNode(Tag.STR, text.replace("${", "$${"), ScalarStyle.PLAIN)));
     }
-    return new Section(origin, keys, line, new MappingNode(Tag.MAP, tuples, FlowStyle.AUTO));
+    return new Section(origin, keys, line, new MappingNode(Tag.MAP, tuples, map.getFlowStyle()));
   }
 
   /** Fails unless present. */
@@ -127,11 +125,7 @@ public final class Section {
         .forEach(
             (key, value) -> {
               if (!names.contains(key)) {
-                throw errorAt(
-                    value.line,
-                    key.endsWith(")")
-                        ? "inside {...}, put a value that holds a comma in quotes"
-                        : Names.unknown("key", key, names));
+                throw errorAt(value.line, Names.unknown("key", key, names));
               }
             });
     return this;
@@ -152,6 +146,13 @@ public final class Section {
         throw errorAt(keyLine, "a key must be plain text");
       }
       Node value = entry.getValueNode();
+      if (map.getFlowStyle() == FlowStyle.FLOW && isLeftOut(value)) {
+        // Such a key is mostly the rest of the value before it, which may be a password.
+        throw errorAt(
+            keyLine,
+            "inside {...}, write each entry as 'key: value', and put a value that holds a comma in"
+                + " quotes");
+      }
       var child =
           new Section(
               origin,
@@ -334,6 +335,10 @@ public final class Section {
 
   private String shape() {
     return isMap() ? "keys with values" : isList() ? "a list" : "a single value";
+  }
+
+  private static boolean isLeftOut(Node value) {
+    return value instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty();
   }
 
   private static int lineOf(Node node) {

@@ -14,6 +14,7 @@ import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -23,6 +24,8 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 final class YamlReader {
   private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_DEPTH = 32;
+  private static final String NEEDS_QUOTES =
+      "put a value that starts with ! or * in quotes; a predicate negates with NOT";
   private static final LoadSettings SETTINGS =
       LoadSettings.builder().setSchema(new CoreSchema()).setMaxAliasesForCollections(500).build();
 
@@ -50,7 +53,7 @@ final class YamlReader {
       throw new JobFileException(location + ": a job file may have at most 1 MiB");
     }
     try {
-      checkDepth(yaml, location);
+      checkEvents(yaml, location);
       return new Compose(SETTINGS)
           .composeInputStream(new ByteArrayInputStream(yaml))
           .orElseThrow(() -> new JobFileException(location + ": the job file is empty"));
@@ -64,23 +67,33 @@ final class YamlReader {
     }
   }
 
-  // Composing recurses and parsing does not.
-  private static void checkDepth(byte[] yaml, String location) {
+  /** Finds too deep a nesting before composing would recurse into it, and tags before they go. */
+  private static void checkEvents(byte[] yaml, String location) {
     int depth = 0;
     for (Event event : new Parse(SETTINGS).parseInputStream(new ByteArrayInputStream(yaml))) {
       if (event instanceof CollectionEndEvent) {
         depth--;
       } else if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
-        throw new JobFileException(
-            "%s:%d: a job file may nest at most %d levels"
-                .formatted(location, event.getStartMark().orElseThrow().getLine() + 1, MAX_DEPTH));
+        throw refusal(location, event, "a job file may nest at most " + MAX_DEPTH + " levels");
+      } else if (event instanceof ScalarEvent scalar && scalar.getTag().isPresent()) {
+        // YAML would read "! bot" as "bot", and "!secret" as nothing.
+        throw refusal(location, event, NEEDS_QUOTES);
       }
     }
+  }
+
+  private static JobFileException refusal(String location, Event event, String message) {
+    int line = event.getStartMark().orElseThrow().getLine() + 1;
+    return new JobFileException("%s:%d: %s".formatted(location, line, message));
   }
 
   private static String describe(MarkedYamlEngineException e, String location) {
     int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
     int from = e.getContextMark().map(mark -> mark.getLine() + 1).orElse(line);
+    if (e.getProblem().startsWith("found undefined")) {
+      // The rest is the name of an alias or a tag, and so the value itself.
+      return "%s:%d: no such anchor or tag; %s".formatted(location, line, NEEDS_QUOTES);
+    }
     String context = from == line ? "" : " (%s from line %d)".formatted(e.getContext(), from);
     return "%s:%d: not valid YAML: %s%s%s"
         .formatted(location, line, e.getProblem(), context, hint(e.getProblem()));

@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SectionTest {
   private static Section parse(String yaml) {
@@ -39,6 +41,29 @@ class SectionTest {
     assertThatThrownBy(() -> parse("a: {b: ${SECRET}}")).hasMessageContaining("in quotes");
     assertThatThrownBy(() -> parse("{window: hop(1h, 5m)}").allowKeys("window"))
         .hasMessageContaining("holds a comma");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a: {password: x,hunter2}",
+        "a: {total: sum(amount, hunter2)}",
+        "a: {password:hunter2}",
+        "a: *hunter2",
+        "a: !hunter2",
+        "a: !hunter2!x",
+        "a: ! hunter2"
+      })
+  void aValueThatYamlWouldCutIsRefusedAndNotShown(String yaml) {
+    assertThatThrownBy(() -> parse(yaml).textMap())
+        .hasMessageContainingAll("job.yaml:1: ", "in quotes")
+        .hasMessageNotContaining("hunter2")
+        .hasNoCause();
+  }
+
+  @Test
+  void anEmptyValueCanBeSpelledOut() {
+    assertThat(parse("{a: '', b: null}").textMap()).isEqualTo(Map.of("a", "", "b", ""));
   }
 
   @Test
@@ -74,7 +99,7 @@ class SectionTest {
     for (byte[] bytes : new byte[][] {("\uFEFF" + yaml).getBytes(UTF_8), yaml.getBytes(UTF_16)}) {
       Section top = Section.read(Files.write(folder.resolve("job.yaml"), bytes).toString());
       assertThat(top.textMap()).isEqualTo(Map.of("a", "1", "b", "é"));
-      assertThat(top.get("b").line()).isEqualTo(2);
+      assertThat(top.get("b").error("x")).hasMessageEndingWith("job.yaml:2: b: x");
     }
   }
 }
