@@ -8,6 +8,7 @@ import io.headcount.job.druid.DruidOutput;
 import io.headcount.job.file.Section;
 import io.headcount.job.input.Event;
 import io.headcount.job.kafka.KafkaCluster;
+import io.headcount.job.kafka.KafkaInput;
 import io.headcount.job.kafka.KafkaTopic;
 import io.headcount.job.rejects.RejectsOutput;
 import io.headcount.job.rows.KafkaRows;
@@ -35,6 +36,11 @@ public record Outputs(
 
   static Outputs parse(Section output, String job, InputSpec input, List<Metric<Event>> metrics) {
     output.allowKeys("kafka", "refresh", "rejects", "clickhouse", "druid", "archive");
+    if (input.kafka() != null) {
+      for (String key : List.of("kafka", "rejects", "druid")) {
+        refuseLoop(output.get(key), input.kafka());
+      }
+    }
     String idType = input.id().type().label();
     KafkaCluster cluster = input.cluster();
     return new Outputs(
@@ -60,6 +66,16 @@ public record Outputs(
     }
     if (archive != null) {
       archive.attachTo(counts);
+    }
+  }
+
+  // Each reject would come back as a longer one, without end.
+  private static void refuseLoop(Section output, KafkaInput input) {
+    Section topic = output.get("topic");
+    KafkaCluster read = input.cluster();
+    if (input.topics().contains(topic.text(""))
+        && KafkaCluster.parse(output, read).servers().equals(read.servers())) {
+      throw topic.error("the job reads '%s', so it may not write there".formatted(topic.written()));
     }
   }
 

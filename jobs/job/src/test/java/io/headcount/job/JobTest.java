@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JobTest {
   private static final String JOB =
@@ -121,6 +122,17 @@ class JobTest {
             .map(set -> load(JOB.replace("where action = 'buy'", set)).metrics().get(0).meaning())
             .toList();
     assertThat(meanings.get(0)).isEqualTo(meanings.get(1)).isNotEqualTo(meanings.get(2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kafka", "rejects", "druid"})
+  void aJobMayNotWriteATopicThatItReads(String output) {
+    String job = JOB.replace("files: events.jsonl", "kafka: {servers: 'a:1', topics: [x, y]}");
+
+    assertThatThrownBy(() -> load(job + "  " + output + ": {topic: y}"))
+        .hasMessage(
+            "job.yaml:21: output.%s.topic: the job reads 'y', so it may not write there", output);
+    assertThat(load(job + "  " + output + ": {topic: y, servers: 'b:2'}").metrics()).hasSize(1);
   }
 
   @Test
