@@ -1,6 +1,7 @@
 package io.headcount.job.kafka;
 
 import java.util.List;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -12,4 +13,26 @@ import org.apache.kafka.common.TopicPartition;
  * @param unassigned the splits that no reader has yet
  */
 record Discovered(
-    boolean bounded, boolean finished, List<TopicPartition> partitions, List<Split> unassigned) {}
+    boolean bounded, boolean finished, List<TopicPartition> partitions, List<Split> unassigned) {
+
+  /** Fails the job for good if {@code input} cannot go on from this state. */
+  void checkFits(KafkaInput input) {
+    if (bounded != input.isBounded()) {
+      throw refusal("input.kafka.stop differs from the saved job's; put it back");
+    }
+    // A bounded run looks for partitions once, and some of its readers may have ended since.
+    if (bounded && !partitions.isEmpty()) {
+      for (String topic : input.topics()) {
+        if (partitions.stream().noneMatch(partition -> partition.topic().equals(topic))) {
+          throw refusal(
+              "a saved job with input.kafka.stop cannot gain the topic '%s'; remove it"
+                  .formatted(topic));
+        }
+      }
+    }
+  }
+
+  private static SuppressRestartsException refusal(String message) {
+    return new SuppressRestartsException(new IllegalStateException(message + ", or start afresh"));
+  }
+}

@@ -14,7 +14,6 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
   private final SplitEnumeratorContext<Split> context;
   private final KafkaInput input;
   private final Duration lateness;
-  private final boolean wasBounded;
+  private final Discovered restored;
   private final Admin admin;
   private final List<TopicPartition> partitions = new ArrayList<>();
   private final List<Split> unassigned = new ArrayList<>();
@@ -64,7 +63,7 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
     this.context = context;
     this.input = input;
     this.lateness = lateness;
-    wasBounded = state.bounded();
+    restored = state;
     finished = state.finished();
     state.partitions().stream().filter(this::isWanted).forEach(partitions::add);
     state.unassigned().stream().filter(s -> isWanted(s.partition())).forEach(unassigned::add);
@@ -75,11 +74,7 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
 
   @Override
   public void start() {
-    if (wasBounded != input.isBounded()) {
-      throw new SuppressRestartsException(
-          new IllegalStateException(
-              "input.kafka.stop differs from the saved job's; put it back, or start afresh"));
-    }
+    restored.checkFits(input);
     context.callAsync(this::survey, this::apply, 0, SURVEY_MILLIS);
   }
 
@@ -123,7 +118,8 @@ final class Enumerator implements SplitEnumerator<Split, Discovered> {
 
   @Override
   public Discovered snapshotState(long checkpointId) {
-    return new Discovered(wasBounded, finished, List.copyOf(partitions), List.copyOf(unassigned));
+    return new Discovered(
+        restored.bounded(), finished, List.copyOf(partitions), List.copyOf(unassigned));
   }
 
   @Override

@@ -7,7 +7,9 @@ import io.headcount.job.file.JobFileException;
 import io.headcount.job.file.Section;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +77,25 @@ class KafkaSectionsTest {
         .isEqualTo(new KafkaTopic(new KafkaCluster("b:2", Map.of()), "rows", true));
     assertThatThrownBy(() -> KafkaTopic.parse(Section.parse("topic: rows"), null))
         .hasMessageContaining("servers");
+  }
+
+  @Test
+  void aRestoreKeepsItsStopAndOnlyAnEndlessOneGainsTopics() {
+    List<TopicPartition> saved = List.of(new TopicPartition("x", 0), new TopicPartition("y", 0));
+    Discovered endless = new Discovered(false, false, saved, List.of());
+    Discovered bounded = new Discovered(true, false, saved, List.of());
+    KafkaInput fewer = parse("{servers: 'a:1', topics: x, stop: latest}");
+    KafkaInput more = parse("{servers: 'a:1', topics: [x, z], stop: latest}");
+
+    endless.checkFits(parse("{servers: 'a:1', topics: [x, z]}"));
+    bounded.checkFits(fewer);
+    new Discovered(true, false, List.of(), List.of()).checkFits(more);
+    assertThatThrownBy(() -> bounded.checkFits(more))
+        .rootCause()
+        .hasMessageContaining("cannot gain the topic 'z'");
+    assertThatThrownBy(() -> endless.checkFits(fewer))
+        .rootCause()
+        .hasMessageContaining("input.kafka.stop differs");
   }
 
   private static KafkaInput parse(String yaml) {
