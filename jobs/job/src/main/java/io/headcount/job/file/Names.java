@@ -25,7 +25,7 @@ public final class Names {
   }
 
   /** The valid name most like {@code name}; the first among equals. */
-  public static Optional<String> nearest(String name, Collection<String> valid) {
+  private static Optional<String> nearest(String name, Collection<String> valid) {
     var similarity = new JaroWinklerSimilarity();
     String lower = name.toLowerCase(Locale.ROOT);
     return valid.stream()

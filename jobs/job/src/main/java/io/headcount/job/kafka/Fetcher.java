@@ -36,25 +36,16 @@ final class Fetcher implements AutoCloseable {
    * network.
    */
   private static final Map<String, Object> DEFAULTS =
-      Map.of(
-          "isolation.level",
-          "read_committed",
-          "allow.auto.create.topics",
-          false,
-          "enable.auto.commit",
-          false,
-          "auto.offset.reset",
-          "none",
-          "fetch.max.bytes",
-          8 << 20,
-          "max.partition.fetch.bytes",
-          4 << 20,
-          "receive.buffer.bytes",
-          -1,
-          "fetch.max.wait.ms",
-          100,
-          "max.poll.records",
-          10_000);
+      Map.ofEntries(
+          Map.entry("isolation.level", "read_committed"),
+          Map.entry("allow.auto.create.topics", false),
+          Map.entry("enable.auto.commit", false),
+          Map.entry("auto.offset.reset", "none"),
+          Map.entry("fetch.max.bytes", 8 << 20),
+          Map.entry("max.partition.fetch.bytes", 4 << 20),
+          Map.entry("receive.buffer.bytes", -1),
+          Map.entry("fetch.max.wait.ms", 100),
+          Map.entry("max.poll.records", 10_000));
 
   private static final Duration BACKLOG_WAIT = Duration.ofMillis(20);
   private static final Duration LAST_COMMIT_WAIT = Duration.ofSeconds(5);

@@ -141,10 +141,7 @@ public record KafkaInput(
       } catch (ExecutionException e) {
         if (e.getCause() instanceof UnknownTopicOrPartitionException) {
           List<String> names = admin.listTopics().names().get().stream().sorted().toList();
-          throw new KafkaException(
-              names.isEmpty() || names.size() > 20
-                  ? "there is no topic '%s'".formatted(answer.getKey())
-                  : Names.unknown("topic", answer.getKey(), names));
+          throw new KafkaException(Names.unknown("topic", answer.getKey(), names));
         }
         throw e;
       }

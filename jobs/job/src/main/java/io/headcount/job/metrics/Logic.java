@@ -17,7 +17,7 @@ abstract class Logic<T> {
   /** Passes where a condition without AND, OR or NOT has the {@code wanted} value. */
   abstract Filter<T> leaf(Condition condition, boolean wanted);
 
-  final Filter<T> compile(Condition condition, boolean wanted) {
+  private Filter<T> compile(Condition condition, boolean wanted) {
     if (condition instanceof Condition.Not not) {
       return compile(not.operand(), !wanted);
     }

@@ -77,12 +77,12 @@ public final class Account implements Serializable {
   }
 
   /** The rejected records that count towards {@code max_rejected}. */
-  public long faulty() {
+  long faulty() {
     return sum(Reason::isFault);
   }
 
   /** The records that {@code max_rejected} is a share of. */
-  public long judged() {
+  long judged() {
     return read - rejected() + faulty();
   }
 

@@ -95,8 +95,8 @@ public final class FileInput {
             .build());
   }
 
-  /** Decodes the first records in the calling thread, and gives their number. */
-  public int sample(int most, Consumer<Event> each) {
+  /** Decodes the first records in the calling thread. */
+  public void sample(int most, Consumer<Event> each) {
     int count = 0;
     for (int i = 0; i < files.size() && count < most; i++) {
       InputFile file = files.get(i);
@@ -117,6 +117,5 @@ public final class FileInput {
         throw new IllegalArgumentException(BlockFormat.describe(file, e), e);
       }
     }
-    return count;
   }
 }
