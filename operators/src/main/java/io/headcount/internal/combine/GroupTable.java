@@ -8,8 +8,14 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers the distinct combinations of field values from zero, and encodes each once. */
+/**
+ * Numbers the distinct combinations of field values from zero, and encodes each once. A group is
+ * given as {@code width} values from an offset in an array.
+ */
 final class GroupTable {
+  /** From this size on, a look-up mostly waits for memory. */
+  private static final int LARGE = 4096;
+
   private final int width;
   private final ByteWriter keys = new ByteWriter();
   private @Nullable String[] values;
@@ -20,25 +26,54 @@ final class GroupTable {
 
   private int size;
 
+  /** Only keeps the compiler from dropping reads that fill the processor's cache. */
+  long prefetched;
+
   GroupTable(int width) {
     this.width = width;
     this.values = new String[2 * width];
   }
 
   int intern(@Nullable String[] group) {
-    int hash = 0;
-    for (String value : group) {
-      // Short texts have small hash codes, which a plain polynomial would make collide.
-      hash = HashCommon.mix(hash + Objects.hashCode(value));
+    return intern(group, 0, hash(group, 0));
+  }
+
+  /**
+   * Numbers consecutive groups. Each of the short loops lets the processor wait for many reads at
+   * once, which makes this several times faster than one group at a time in a large table.
+   */
+  int[] internAll(@Nullable String[] groups, int count) {
+    int[] indexes = new int[count];
+    int[] hashes = new int[count];
+    for (int i = 0; i < count; i++) {
+      hashes[i] = hash(groups, i * width);
     }
-    int mask = slots.length - 1;
-    int at = hash & mask;
-    for (long slot; (slot = slots[at]) != 0; at = (at + 1) & mask) {
-      if ((int) (slot >>> 32) == hash && matches((int) slot - 1, group)) {
-        return (int) slot - 1;
+    for (int i = 0; i < count * width; i++) {
+      String value = groups[i];
+      prefetched += value == null || value.isEmpty() ? 0 : value.charAt(value.length() - 1);
+    }
+    for (int i = 0; i < count; i++) {
+      long slot = slots[hashes[i] & (slots.length - 1)];
+      indexes[i] = (int) (slot >>> 32) == hashes[i] ? (int) slot - 1 : -1;
+    }
+    for (int i = 0; i < count; i++) {
+      if (indexes[i] < 0 || !matches(indexes[i], groups, i * width)) {
+        indexes[i] = intern(groups, i * width, hashes[i]);
       }
     }
-    return add(group, hash, at);
+    return indexes;
+  }
+
+  boolean isLarge() {
+    return size >= LARGE;
+  }
+
+  /** Forgets the groups, and keeps the room. */
+  void clear() {
+    Arrays.fill(values, 0, size * width, null);
+    Arrays.fill(slots, 0);
+    keys.clear();
+    size = 0;
   }
 
   int size() {
@@ -57,24 +92,44 @@ final class GroupTable {
     return keyEnds[group] - keyOffset(group);
   }
 
-  private boolean matches(int index, @Nullable String[] group) {
-    for (int field = 0; field < group.length; field++) {
-      if (!Objects.equals(values[index * width + field], group[field])) {
+  private int hash(@Nullable String[] groups, int offset) {
+    int hash = 0;
+    for (int field = 0; field < width; field++) {
+      // Short texts have small hash codes, which a plain polynomial would make collide.
+      hash = HashCommon.mix(hash + Objects.hashCode(groups[offset + field]));
+    }
+    return hash;
+  }
+
+  private int intern(@Nullable String[] groups, int offset, int hash) {
+    int mask = slots.length - 1;
+    int at = hash & mask;
+    for (long slot; (slot = slots[at]) != 0; at = (at + 1) & mask) {
+      if ((int) (slot >>> 32) == hash && matches((int) slot - 1, groups, offset)) {
+        return (int) slot - 1;
+      }
+    }
+    return add(groups, offset, hash, at);
+  }
+
+  private boolean matches(int index, @Nullable String[] groups, int offset) {
+    for (int field = 0; field < width; field++) {
+      if (!Objects.equals(values[index * width + field], groups[offset + field])) {
         return false;
       }
     }
     return true;
   }
 
-  private int add(@Nullable String[] group, int hash, int at) {
+  private int add(@Nullable String[] groups, int offset, int hash, int at) {
     if (size == keyEnds.length) {
       keyEnds = Arrays.copyOf(keyEnds, size * 2);
       values = Arrays.copyOf(values, size * 2 * width);
     }
-    System.arraycopy(group, 0, values, size * width, width);
     keys.varint(0);
-    for (String value : group) {
-      GroupKey.append(keys, value);
+    for (int field = 0; field < width; field++) {
+      values[size * width + field] = groups[offset + field];
+      GroupKey.append(keys, groups[offset + field]);
     }
     keyEnds[size++] = keys.size();
     slots[at] = (long) hash << 32 | size;

@@ -83,11 +83,8 @@ final class MetricBuffer<T> {
     for (int field = 0; field < fields.length; field++) {
       group[field] = fields[field].of(event);
     }
-    int known = slice.groups.size();
-    int index = slice.groups.intern(group);
-    if (index == known) {
-      bytes += slice.groupAdded();
-    }
+    int index = slice.groupOf(group);
+    bytes += slice.takeGroupBytes();
     int cell = index * inSet.length;
     bytes += slice.add(cell, ids);
     for (int set = 1; set < inSet.length; set++) {
@@ -117,8 +114,9 @@ final class MetricBuffer<T> {
 
   void drain(Consumer<SliceBuffer> consumer) {
     if (!slices.isEmpty()) {
-      slices.values().forEach(consumer);
       for (SliceBuffer slice : slices.values()) {
+        slice.settle();
+        consumer.accept(slice);
         if (flushed == null || slice.ids.length > flushed.ids.length) {
           flushed = slice;
         }

@@ -39,6 +39,7 @@ final class Outbox {
     boolean tellEveryShard = !slice.late && plan.program().needsEveryShard();
     for (int shard = 0, from = 0; shard < shardEnds.length; from = shardEnds[shard++]) {
       if (from < shardEnds[shard]) {
+        slice.prefetch(from, shardEnds[shard]);
         writeIds(slice, from, shardEnds[shard]);
       } else if (tellEveryShard) {
         written.add(Chunk.EMPTY);

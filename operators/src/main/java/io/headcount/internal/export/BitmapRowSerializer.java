@@ -22,7 +22,7 @@ public final class BitmapRowSerializer extends WireSerializer<BitmapRow> {
     writeText(row.setName(), out);
     writeTexts(row.fields(), out);
     writeTexts(row.values(), out);
-    IdSetFormat.write(row.ids(), out.reserve(IdSetFormat.maxBytes(row.ids())));
+    out.ids(row.ids());
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.headcount.internal.fold;
 
-import io.headcount.internal.merge.Sums;
+import io.headcount.internal.merge.CountSink;
 import io.headcount.internal.plan.Plan;
 import io.headcount.internal.plan.Slicer;
 import io.headcount.internal.store.Log;
@@ -76,7 +76,7 @@ final class Evaluator {
   }
 
   /** Counts the window that ends with this slice, which must follow that of the last step. */
-  void step(long sliceMillis, Sums out) throws IOException {
+  void step(long sliceMillis, CountSink out) throws IOException {
     long startMillis = slicer.windowStart(sliceMillis);
     Window current = prepare(sliceMillis);
     Log log = slices.open(sliceMillis);
@@ -190,7 +190,7 @@ final class Evaluator {
     return frame;
   }
 
-  private void send(Frame frame, Expressions expressions, Sums out) {
+  private void send(Frame frame, Expressions expressions, CountSink out) {
     out.addBase(expressions.baseCounts());
     KeyTable keys = groups.keys;
     boolean hides = plan.levels().get(plan.levels().size() - 1).hidden();

@@ -38,6 +38,9 @@ final class Fold {
   private long watermark = Long.MIN_VALUE;
   private long newestMillis = Long.MIN_VALUE;
 
+  /** No step that has yet to fire ends before this. */
+  private long nextEndMillis = Long.MIN_VALUE;
+
   /** Takes up whatever the shards have in state, and sweeps that of metrics that are gone. */
   Fold(JobPlan<?> job, Store store, Budget budget) throws IOException {
     KeyGroupRange shards = store.shards();
@@ -114,6 +117,9 @@ final class Fold {
    */
   long fireRound(int steps, Consumer<Message> out) throws IOException {
     long openMillis = Slicer.firstOpen(watermark);
+    if (openMillis < nextEndMillis) {
+      return watermark;
+    }
     long horizonMillis = openMillis;
     for (Plan plan : plans.values()) {
       long limitMillis = limit(plan, openMillis);
@@ -135,7 +141,14 @@ final class Fold {
       }
     }
     sums.send();
-    return horizonMillis == openMillis ? watermark : horizonMillis - 1;
+    if (horizonMillis < openMillis) {
+      return horizonMillis - 1;
+    }
+    nextEndMillis = Slicer.MAX_TIME;
+    for (Plan plan : plans.values()) {
+      nextEndMillis = Math.min(nextEndMillis, plan.slicer().sliceEnd(openMillis));
+    }
+    return watermark;
   }
 
   boolean isBacklogged() {

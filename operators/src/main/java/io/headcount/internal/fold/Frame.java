@@ -80,9 +80,10 @@ final class Frame {
     EntryReader entry = new EntryReader(chunk.buffer());
     while (entry.next()) {
       int finest = groups.keys.intern(entry.array(), entry.keyOffset(), entry.keyLength());
+      Tally tally = tallied ? entry.tally() : Tally.NONE;
       for (int level = 0; level < levels; level++) {
         int group = groups.at(level, finest);
-        setTally(group, Tally.merged(tally(group), tallied ? entry.tally() : Tally.NONE));
+        setTally(group, Tally.merged(tally(group), tally));
       }
       for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
         if (direct) {

@@ -1,7 +1,7 @@
 package io.headcount.internal.fold;
 
+import io.headcount.internal.merge.CountSink;
 import io.headcount.internal.merge.Pairs;
-import io.headcount.internal.merge.Sums;
 import io.headcount.internal.plan.Plan;
 import io.headcount.internal.wire.ByteWriter;
 import io.headcount.internal.wire.GroupKey;
@@ -26,7 +26,7 @@ final class Overlaps {
   /**
    * A value's count goes under its group's key, and a pair's under that key plus the later value.
    */
-  static void count(Plan plan, Groups groups, Sets ids, Sums out) {
+  static void count(Plan plan, Groups groups, Sets ids, CountSink out) {
     KeyTable keys = groups.keys;
     Map<Outer, List<Value>> byOuter = new HashMap<>();
     for (int group = Groups.BASE + 1; group < groups.size(); group++) {

@@ -141,8 +141,7 @@ final class Track {
       long lastEvent = lastEventMillis;
       int steps = 0;
       for (long slice = first; slice <= reached; ) {
-        fork.step(slice, out.of(plan, slice));
-        out.sendIfFull();
+        step(fork, slice, out);
         lastEvent = slices.open(slice) == null ? lastEvent : slice;
         reached = ++steps < MAX_PREVIEW_STEPS ? reached : slice;
         long end = slicer.sliceEnd(slice);
@@ -168,12 +167,11 @@ final class Track {
     Log log = slices.open(sliceMillis);
     long added = log == null ? 0 : log.weight() * plan.levels().size();
     if (evaluator != null && parts(added) == 1) {
-      evaluator.step(sliceMillis, out.of(plan, sliceMillis));
+      step(evaluator, sliceMillis, out);
     } else {
       keep(null, 0);
       evaluateFromLogs(sliceMillis, endMillis, out);
     }
-    out.sendIfFull();
 
     nextMillis = endMillis;
     lastEventMillis = log == null ? lastEventMillis : sliceMillis;
@@ -207,14 +205,17 @@ final class Track {
     long bytes = 0;
     for (int index = 0; index < parts; index++) {
       Evaluator fresh = evaluatorFor(new Part(index, parts));
-      fresh.step(sliceMillis, out.of(plan, sliceMillis));
-      out.sendIfFull();
+      step(fresh, sliceMillis, out);
       bytes += learns ? fresh.heapBytes() : weight;
       if (parts == 1) {
         resize(fresh, bytes);
       }
     }
     density = learns ? Math.max(0.05, (double) bytes / (double) weight) : density;
+  }
+
+  private void step(Evaluator stepped, long sliceMillis, SumsOutbox out) throws IOException {
+    out.add(plan, sliceMillis, sink -> stepped.step(sliceMillis, sink));
   }
 
   private Evaluator evaluatorFor(Part part) {

@@ -46,7 +46,7 @@ public final class MergeOperator extends GatherOperator {
   @Override
   void reduce(Step step, Log shares, Row.Status status) throws IOException {
     Plan plan = step.plan();
-    Sums sums = new Sums(plan, false);
+    Sums sums = new Sums(plan);
     shares.read(sums::read);
 
     Rankings ranked =

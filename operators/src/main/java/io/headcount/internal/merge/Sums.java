@@ -1,7 +1,6 @@
 package io.headcount.internal.merge;
 
 import io.headcount.internal.plan.Plan;
-import io.headcount.internal.wire.ByteWriter;
 import io.headcount.internal.wire.Chunk;
 import io.headcount.internal.wire.KeyTable;
 import io.headcount.internal.wire.Tally;
@@ -10,50 +9,42 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Adds up what shards have counted for one window of a metric. A group's count is the base, which
- * all groups share, plus its own excess.
- *
- * <pre>
- * partial   u8      1 if the window reaches back before the metric was added
- * base      varint  for each count
- * for each group:
- *   key     varint length, then a GroupKey
- *   active  u8      1 if an event gives the group a row
- *   tally   Tally, if active
- *   excess  signed varint for each count
- * </pre>
- */
-public final class Sums {
+/** Adds up counts by group, as shards give them or as a {@link ShareWriter} wrote them. */
+final class Sums implements CountSink {
+  private static final int MANY_GROUPS = 16_384;
+
   final KeyTable keys = new KeyTable();
   private final int width;
   private final long[] base;
   private long[] excess;
   private @Nullable Tally[] tallies = new Tally[4];
   private long tallyBytes;
+  private long additions;
   private boolean partial;
 
-  Sums(Plan plan, boolean partial) {
-    this.width = plan.metric().overlap() == null ? plan.program().counts() : 1;
+  Sums(Plan plan) {
+    this.width = widthOf(plan);
     this.base = new long[width];
     this.excess = new long[tallies.length * width];
-    this.partial = partial;
   }
 
+  /** The number of counts for each group. */
+  static int widthOf(Plan plan) {
+    return plan.metric().overlap() == null ? plan.program().counts() : 1;
+  }
+
+  @Override
   public void addBase(long[] counts) {
     for (int i = 0; i < width; i++) {
       base[i] += counts[i];
     }
   }
 
-  /**
-   * Adds to a group.
-   *
-   * @param tally null unless an event gives the group a row
-   */
+  @Override
   public void add(
       byte[] key, int keyOffset, int keyLength, @Nullable Tally tally, long[] counts, int offset) {
     int group = keys.intern(key, keyOffset, keyLength);
+    additions++;
     if (group == tallies.length) {
       tallies = Arrays.copyOf(tallies, group * 2);
       excess = Arrays.copyOf(excess, group * 2 * width);
@@ -71,10 +62,6 @@ public final class Sums {
     return partial;
   }
 
-  boolean hasBase() {
-    return Arrays.stream(base).anyMatch(count -> count != 0);
-  }
-
   @Nullable Tally tally(int group) {
     return tallies[group];
   }
@@ -87,22 +74,21 @@ public final class Sums {
     return keys.heapBytes() + 8L * excess.length + 4L * tallies.length + tallyBytes;
   }
 
-  /** Begins a chunk. Each bucket must be given the base exactly once. */
-  void writeHead(boolean withBase, ByteWriter out) {
-    out.varint(partial ? 1 : 0);
-    for (long count : base) {
-      out.varint(withBase ? count : 0);
-    }
+  /** Whether there are many groups, and adding up has hardly made them fewer. */
+  boolean isFutile() {
+    return keys.size() >= MANY_GROUPS && 4L * keys.size() > 3 * additions;
   }
 
-  void writeGroup(int group, ByteWriter out) {
-    Tally tally = tallies[group];
-    out.sized(keys.array(), keys.offset(group), keys.length(group)).varint(tally == null ? 0 : 1);
-    if (tally != null) {
-      tally.write(out);
-    }
-    for (int i = 0; i < width; i++) {
-      out.signed(excess[group * width + i]);
+  void writeTo(CountSink out) {
+    out.addBase(base);
+    for (int group = 0; group < keys.size(); group++) {
+      out.add(
+          keys.array(),
+          keys.offset(group),
+          keys.length(group),
+          tallies[group],
+          excess,
+          group * width);
     }
   }
 

@@ -6,11 +6,12 @@ import io.headcount.internal.wire.Chunk;
 import io.headcount.internal.wire.Varints;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
@@ -40,7 +41,7 @@ public final class Store {
   private final Pages pages;
   private final long budgetBytes;
   private final ByteWriter page = new ByteWriter();
-  private final List<Log> queue = new ArrayList<>();
+  private final Queue<Log> queue = new ArrayDeque<>();
   private long unwrittenBytes;
   private int unwrittenLogs;
   private long stateBytes;
@@ -83,11 +84,9 @@ public final class Store {
 
   /** Writes every chunk that waits on the heap. */
   public void flush() {
-    for (Log log : queue) {
-      log.queued = false;
-      write(log);
+    while (!queue.isEmpty()) {
+      writeNext();
     }
-    queue.clear();
   }
 
   /** The size of all logs, written or not. */
@@ -105,9 +104,11 @@ public final class Store {
       log.queued = true;
       queue.add(log);
     }
-    if (unwrittenBytes > budgetBytes) {
-      flush();
-    } else if (queue.size() > 2 * unwrittenLogs + 1024) {
+    // The longest waiting go first, and the rest may yet be deleted unwritten.
+    while (unwrittenBytes > budgetBytes) {
+      writeNext();
+    }
+    if (queue.size() > 2 * unwrittenLogs + 1024) {
       queue.forEach(waiting -> waiting.queued = !waiting.unwritten.isEmpty());
       queue.removeIf(waiting -> !waiting.queued);
     }
@@ -130,7 +131,9 @@ public final class Store {
     }
   }
 
-  private void write(Log log) {
+  private void writeNext() {
+    Log log = queue.remove();
+    log.queued = false;
     List<Chunk> chunks = takeUnwritten(log);
     for (int from = 0, to = 0; from < chunks.size(); from = to) {
       long bytes = 0;

@@ -14,7 +14,7 @@ public final class EntryReader {
   private final ByteBuffer in;
   private int keyOffset;
   private int keyLength;
-  private Tally tally = Tally.NONE;
+  private int tallyOffset;
   private boolean inEntry;
   private boolean atSet;
 
@@ -32,7 +32,8 @@ public final class EntryReader {
     }
     keyOffset = Varints.skipSized(in);
     keyLength = in.position() - keyOffset;
-    tally = Tally.read(in);
+    tallyOffset = in.position();
+    Tally.skip(in);
     inEntry = true;
     return true;
   }
@@ -54,7 +55,11 @@ public final class EntryReader {
     return GroupKey.values(array(), keyOffset, keyLength);
   }
 
+  /** Decodes the entry's tally. */
   public Tally tally() {
+    int position = in.position();
+    Tally tally = Tally.read(in.position(tallyOffset));
+    in.position(position);
     return tally;
   }
 

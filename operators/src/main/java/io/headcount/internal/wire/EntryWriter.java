@@ -36,12 +36,12 @@ public final class EntryWriter {
 
   /** Adds a set from unsorted ids, which may repeat and are reordered. */
   public void set(int set, long[] ids, int from, int to) {
-    IdSetFormat.write(ids, from, to, out.varint(set + 1L).reserve(IdSetFormat.maxBytes(to - from)));
+    out.varint(set + 1L).ids(ids, from, to);
     cells++;
   }
 
   public void set(int set, IdSet ids) {
-    IdSetFormat.write(ids, out.varint(set + 1L).reserve(IdSetFormat.maxBytes(ids)));
+    out.varint(set + 1L).ids(ids);
     cells++;
   }
 

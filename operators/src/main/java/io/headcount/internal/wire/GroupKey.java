@@ -34,8 +34,7 @@ public final class GroupKey {
     if (value == null) {
       key.varint(0);
     } else {
-      byte[] utf8 = value.getBytes(UTF_8);
-      key.varint(utf8.length + 1L).bytes(utf8, 0, utf8.length);
+      key.text(value);
     }
   }
 

@@ -15,8 +15,7 @@ public final class LateIdsSerializer extends WireSerializer<LateIds> {
   protected void write(LateIds late, ByteWriter out) {
     writeText(late.metric(), out);
     writeTexts(late.groupValues(), out.signed(late.timeMillis()));
-    out.varint(late.events());
-    IdSetFormat.write(late.ids(), out.reserve(IdSetFormat.maxBytes(late.ids())));
+    out.varint(late.events()).ids(late.ids());
   }
 
   @Override

@@ -23,6 +23,9 @@ public final class Tally {
   /** Adds nothing. */
   public static final Tally NONE = new Tally(new long[0], NO_MEASURES);
 
+  /** Where groups are many, most have this. */
+  private static final Tally ONE_EVENT = new Tally(new long[] {1}, NO_MEASURES);
+
   private final long[] events;
   private final @Nullable Measure[] measures;
 
@@ -30,6 +33,11 @@ public final class Tally {
   public Tally(long[] events, @Nullable Measure[] measures) {
     this.events = events;
     this.measures = measures;
+  }
+
+  /** The tally of a metric that has one stored set and no measures. */
+  public static Tally ofEvents(long events) {
+    return events == 1 ? ONE_EVENT : new Tally(new long[] {events}, NO_MEASURES);
   }
 
   public long events(int set) {
@@ -90,6 +98,18 @@ public final class Tally {
       measures[i] = Measure.read(in);
     }
     return new Tally(events, measures);
+  }
+
+  static void skip(ByteBuffer in) {
+    int sets = Varints.readInt(in);
+    if (sets > 0) {
+      for (; sets > 0; sets--) {
+        Varints.read(in);
+      }
+      for (int left = Varints.readInt(in); left > 0; left--) {
+        Measure.read(in);
+      }
+    }
   }
 
   private static @Nullable Measure[] measures(int count) {
