@@ -8,11 +8,13 @@ import io.headcount.job.input.record.Limits;
 import io.headcount.job.input.record.Reason;
 import io.headcount.job.input.record.RecordParser;
 import io.headcount.job.input.record.Values;
+import java.util.BitSet;
 import java.util.List;
 
 /**
  * Checks that a record is one JSON object in UTF-8 and notes where its named fields lie, in one
- * pass and without allocation. Of a repeated key the last counts.
+ * pass and without allocation. Of a repeated key the last counts; where named fields may lie below
+ * such a key, the record is read again without its earlier values.
  *
  * <p>Records of one input mostly have the same keys in the same order, so each key is first
  * compared with the {@link Member} that stood there last time, and only scanned and looked up if it
@@ -27,6 +29,14 @@ public final class JsonParser implements RecordParser {
   private final Member overflow = new Member(false);
   private int members;
 
+  /** The members of this record that a later one with the same key replaces, by their starts. */
+  private final BitSet replaced = new BitSet();
+
+  /** Added to an index, it gives a position beyond all of earlier readings. */
+  private long origin;
+
+  private long nextOrigin = 1;
+
   /** For paths in the order of their slots. */
   public JsonParser(List<String> paths) {
     root = PathNode.root(paths);
@@ -35,6 +45,17 @@ public final class JsonParser implements RecordParser {
   @Override
   public void parse(byte[] bytes, int from, int to, Values into) throws BadRecord {
     int start = from < to && bytes[from] == '{' ? from : openingBrace(bytes, from, to);
+    replaced.clear();
+    read(bytes, start, to, into);
+    if (!replaced.isEmpty()) {
+      into.reset(bytes);
+      read(bytes, start, to, into);
+    }
+  }
+
+  private void read(byte[] bytes, int start, int to, Values into) throws BadRecord {
+    origin = nextOrigin;
+    nextOrigin += to;
     int end = object(root, top, bytes, start, to, 1, into);
     if (end != to && Bytes.trimStart(bytes, end, to) != to) {
       throw expected("the end of the record", bytes, end, to);
@@ -84,7 +105,11 @@ public final class JsonParser implements RecordParser {
         }
         key(node, member, bytes, at, at == from ? mark : afterComma(bytes, mark, to, '}'), to);
       }
-      at = value(member.node, member, bytes, at + member.length, to, depth, into);
+      PathNode place = member.node;
+      if (place.lastSeen != null && isReplaced(place.lastSeen, depth, from, at)) {
+        place = PathNode.UNNAMED;
+      }
+      at = value(place, member, bytes, at + member.length, to, depth, into);
       if (at < to && bytes[at] == '}') {
         return at + 1;
       }
@@ -93,6 +118,19 @@ public final class JsonParser implements RecordParser {
       }
       member = member.next;
     }
+  }
+
+  /** Unless the member at {@code at} is replaced, it replaces its key's last in the same object. */
+  private boolean isReplaced(long[] lastSeen, int depth, int objectStart, int at) {
+    if (replaced.get(at)) {
+      return true;
+    }
+    long before = lastSeen[depth] - origin;
+    if (before >= objectStart) {
+      replaced.set((int) before);
+    }
+    lastSeen[depth] = origin + at;
+    return false;
   }
 
   /** Past the limit, positions share one member that never repeats. */

@@ -2,11 +2,13 @@ package io.headcount.job.input.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headcount.job.input.record.Limits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place in a record that is a named path or lies on the way to one. A dot in a path may be a step
@@ -18,6 +20,9 @@ final class PathNode {
 
   /** Negative if the place only leads to named ones. */
   final int slot;
+
+  /** By depth, where this place's key last stood. Null unless named places lie below this one. */
+  long @Nullable [] lastSeen;
 
   private final List<byte[]> keys = new ArrayList<>();
   private final List<PathNode> children = new ArrayList<>();
@@ -48,6 +53,7 @@ final class PathNode {
     if (!children.contains(child)) {
       keys.add(key.getBytes(UTF_8));
       children.add(child);
+      lastSeen = new long[Limits.NESTING + 1];
     }
   }
 

@@ -14,12 +14,15 @@ import io.headcount.job.input.record.Values;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JsonParserTest {
   private static final List<String> PATHS =
@@ -32,6 +35,7 @@ class JsonParserTest {
           " {\t\"a\" : {\"b.c\":1,\"b\":{\"c\":[ 1 , 2 ]}} ,\r\n\"a.b\":{\"c\":\"€😀\"} } ",
           "{\"citt\\u00e0\":\"Köln\",\"a_key_of_more_than_sixteen_bytes\":0.25,\"i\":{}}",
           "{\"a_key_of_more_then_sixteen_bytes\":1,\"città\":\"\",\"id\":1E9,\"id\":2}",
+          "{\"user\":{\"id\":1},\"a.b\":{\"c\":2},\"a\":{\"b\":{\"c\":3},\"b\":4},\"user\":{}}",
           "{}");
   private static final JsonFactory JACKSON = new JsonFactory();
 
@@ -76,6 +80,27 @@ class JsonParserTest {
     assertThat(parse("{\"a.b.c\":2}")).containsEntry("a.b.c", "2");
     assertThat(parse("{\"a\":{\"b.c\":3}}")).containsEntry("a.b.c", "3");
     assertThat(parse("{\"x\":{\"b.c\":3},\"c\":4}")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {"a":{"b":{"c":1}},"a":{}}                      |
+          {"a":{"b":{"c":1}},"a":null}                    |
+          {"a":{"b":{"c":"\\n"},"b":"x"}}                 |
+          {"a.b":{"c":1},"a":{"b":{}},"a.b":7}            |
+          {"a":{"b.c":1},"a":{"b.c":2},"a":{"b":{"c":3}}} | 3
+          {"a.b.c":1,"a":{"b":{"c":2}},"a":{}}            | 1
+          {"a":{"b":{"c":1}},"a.b":{}}                    | 1
+          {"a.b.c":1,"a":{}}                              | 1
+          """)
+  void aRepeatedKeyReplacesAllThatWasBelowIt(String record, String value) throws BadRecord {
+    for (int round = 0; round < 2; round++) {
+      assertThat(parse(record).get("a.b.c")).isEqualTo(value);
+      assertThat(parse("{\"a\":{\"b\":{\"c\":9}}}")).containsEntry("a.b.c", "9");
+    }
   }
 
   @Test
@@ -130,29 +155,28 @@ class JsonParserTest {
     try {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(record)).toString();
       var json = JACKSON.createParser(text);
-      Map<String, String> found = new HashMap<>();
       if (json.nextToken() != JsonToken.START_OBJECT) {
         return null;
       }
-      readObject(json, text, "", found);
+      Map<String, String> found = readObject(json, text, "");
       return json.nextToken() == null ? found : null;
     } catch (IOException e) {
       return null;
     }
   }
 
-  private static void readObject(
-      com.fasterxml.jackson.core.JsonParser json,
-      String text,
-      String prefix,
-      Map<String, String> found)
-      throws IOException {
+  private static Map<String, String> readObject(
+      com.fasterxml.jackson.core.JsonParser json, String text, String prefix) throws IOException {
+    Map<String, Map<String, String>> byKey = new LinkedHashMap<>();
     while (json.nextToken() == JsonToken.FIELD_NAME) {
       String path = prefix + json.currentName();
       JsonToken token = json.nextToken();
       int start = (int) json.currentTokenLocation().getCharOffset();
+      Map<String, String> found = new HashMap<>();
+      byKey.remove(path);
+      byKey.put(path, found);
       if (token == JsonToken.START_OBJECT) {
-        readObject(json, text, path + ".", found);
+        found.putAll(readObject(json, text, path + "."));
       } else {
         json.skipChildren();
       }
@@ -167,5 +191,8 @@ class JsonParserTest {
         found.put(path, value);
       }
     }
+    Map<String, String> all = new HashMap<>();
+    byKey.values().forEach(all::putAll);
+    return all;
   }
 }
