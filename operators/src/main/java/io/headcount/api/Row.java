@@ -1,8 +1,10 @@
 package io.headcount.api;
 
+import io.headcount.internal.wire.GroupKey;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,9 @@ public record Row(
 
   /** The column that a ranking adds, after all others. */
   public static final String RANK = "rank";
+
+  /** The order of a field's values: by code point, unlike {@link String}'s own beyond U+FFFF. */
+  public static final Comparator<String> TEXT_ORDER = GroupKey.BY_CODE_POINT;
 
   /** How far a row can be trusted. */
   public enum Status {

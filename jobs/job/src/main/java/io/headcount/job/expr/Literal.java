@@ -18,17 +18,6 @@ public sealed interface Literal extends Term {
 
   /** Text, ordered by code point. */
   record Text(String value) implements Literal {
-    /** Negative, zero or positive as {@code left} comes before, with or after {@code right}. */
-    public static int compare(String left, String right) {
-      int shorter = Math.min(left.length(), right.length());
-      for (int i = 0; i < shorter; i++) {
-        if (left.charAt(i) != right.charAt(i)) {
-          return left.codePointAt(i) - right.codePointAt(i);
-        }
-      }
-      return left.length() - right.length();
-    }
-
     @Override
     public String toString() {
       return "'" + value.replace("'", "''") + "'";

@@ -1,6 +1,7 @@
 package io.headcount.job.metrics;
 
 import io.headcount.api.Filter;
+import io.headcount.api.Row;
 import io.headcount.job.expr.Condition;
 import io.headcount.job.expr.Condition.Operator;
 import io.headcount.job.expr.LikePattern;
@@ -60,7 +61,7 @@ final class EventLogic extends Logic<Event> {
         yield event -> constant.equals(event.text(slot));
       }
       case NOT_EQUAL -> text(field, text -> !constant.equals(text));
-      default -> text(field, text -> operator.holds(Literal.Text.compare(text, constant)));
+      default -> text(field, text -> operator.holds(Row.TEXT_ORDER.compare(text, constant)));
     };
   }
 

@@ -1,19 +1,17 @@
 package io.headcount.job.archive.segment;
 
-import io.headcount.job.expr.Literal;
+import io.headcount.api.Row;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A row on its way into a segment. It owns {@code body}. */
-@SuppressWarnings("ArrayRecordComponent")
 public record SegmentRow(TimeRange time, String set, List<@Nullable String> values, byte[] body) {
   /** What a row takes on the heap besides its body and its values' text, until it is written. */
   public static final int OVERHEAD_BYTES = 300;
 
   /** By code point, with null last. */
-  static final Comparator<@Nullable String> VALUE_ORDER =
-      Comparator.nullsLast(Literal.Text::compare);
+  static final Comparator<@Nullable String> VALUE_ORDER = Comparator.nullsLast(Row.TEXT_ORDER);
 
   /** Orders groups of one length. */
   public static int compareGroups(List<@Nullable String> left, List<@Nullable String> right) {
