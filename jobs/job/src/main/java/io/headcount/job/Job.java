@@ -1,5 +1,8 @@
 package io.headcount.job;
 
+import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTS_DIRECTORY;
+import static org.apache.flink.configuration.CheckpointingOptions.SAVEPOINT_DIRECTORY;
+
 import io.headcount.api.Counts;
 import io.headcount.api.Headcount;
 import io.headcount.api.Metric;
@@ -97,6 +100,12 @@ public final class Job {
     if (shards > KeyGroupRangeAssignment.DEFAULT_LOWER_BOUND_MAX_PARALLELISM) {
       // Otherwise a savepoint would tie the unkeyed tasks to Flink's lower default.
       env.setMaxParallelism(shards);
+    }
+    for (var folder : List.of(CHECKPOINTS_DIRECTORY, SAVEPOINT_DIRECTORY)) {
+      env.getConfiguration()
+          .getOptional(folder)
+          .ifPresent(
+              dir -> input.checkNotRead(dir, "the state folder (%s)".formatted(folder.key())));
     }
     Upgrade.check(env.getConfiguration(), name, shards, input.id().type() == IdType.STRING);
     Headcount<Event> headcount =

@@ -41,6 +41,8 @@ public record Outputs(
         refuseLoop(output.get(key), input.kafka());
       }
     }
+    refuseLoop(output.get("rejects").get("files"), input);
+    refuseLoop(output.get("archive").get("dir"), input);
     String idType = input.id().type().label();
     KafkaCluster cluster = input.cluster();
     return new Outputs(
@@ -76,6 +78,12 @@ public record Outputs(
     if (input.topics().contains(topic.text(""))
         && KafkaCluster.parse(output, read).servers().equals(read.servers())) {
       throw topic.error("the job reads '%s', so it may not write there".formatted(topic.written()));
+    }
+  }
+
+  private static void refuseLoop(Section folder, InputSpec input) {
+    if (!folder.text("").isEmpty()) {
+      folder.locate(() -> input.checkNotRead(folder.path(), "the folder"));
     }
   }
 

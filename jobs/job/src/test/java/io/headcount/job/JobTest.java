@@ -135,6 +135,57 @@ class JobTest {
     assertThat(load(job + "  " + output + ": {topic: y, servers: 'b:2'}").metrics()).hasSize(1);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "in, in/out, true",
+    "in/, in, true",
+    "., out, true",
+    "_in, x/../_in/a/b, true",
+    "/in, file:///in/out, true",
+    "s3://b, s3://b/out, true",
+    "in, in/_out, false",
+    "in, in/.a/out, false",
+    "in, in2, false",
+    "out/in, out, false",
+    "s3://a/in, s3://b/in/out, false"
+  })
+  void aJobMayNotWriteAFolderThatItReads(String read, String written, boolean refused) {
+    for (String output : List.of("rejects: {files: '%s'}", "archive: {dir: '%s'}")) {
+      String job = JOB.replace("events.jsonl", "'" + read + "'") + "  " + output.formatted(written);
+      if (refused) {
+        assertThatThrownBy(() -> load(job))
+            .hasMessageStartingWith("job.yaml:21: output.")
+            .hasMessageContaining("the folder lies within input.files");
+      } else {
+        assertThat(load(job).metrics()).hasSize(1);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"execution.checkpointing.dir", "execution.checkpointing.savepoint-dir"})
+  void stateMayNotLieInTheInputEvenThroughALink(String option, @TempDir Path folder)
+      throws IOException {
+    Path input = Files.createDirectory(folder.resolve("in"));
+    Path link = Files.createSymbolicLink(folder.resolve("link"), input);
+    var env =
+        new StreamExecutionEnvironment(
+            Configuration.fromMap(Map.of(option, link.resolve("state").toUri().toString())));
+
+    assertThatThrownBy(() -> load(JOB.replace("events.jsonl", "'" + input + "'")).attachTo(env))
+        .hasMessageStartingWith("the state folder (%s) lies within input.files", option);
+  }
+
+  @Test
+  void aMetricsNameMustFitItsFolderInAnArchive() {
+    String job = JOB + "  archive: {dir: archive}";
+
+    assertThat(load(job.replace("today", "日".repeat(28) + "abc")).metrics()).hasSize(1);
+    assertThatThrownBy(() -> load(job.replace("today", "日".repeat(28) + "abcd")))
+        .hasMessageStartingWith("job.yaml:21: output.archive: ")
+        .hasMessageContaining("needs a folder name of 256 characters");
+  }
+
   @Test
   void refreshCanBeOff() {
     assertThat(load(JOB).outputs().refresh()).isEqualTo(Duration.ofSeconds(2));

@@ -32,12 +32,21 @@ import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.
  * </pre>
  */
 public record ArchiveOutput(String job, String dir, BitmapOutput bitmaps, List<Layout> layouts) {
+  private static final int LONGEST_FOLDER_NAME = 255;
 
   /** Reads the section, without touching the folder. The id type is spelled as in the job file. */
   public static ArchiveOutput parse(
       Section section, String job, String idType, List<? extends Metric<?>> metrics) {
     section.allowKeys("dir", "every", "grain");
     String dir = section.get("dir").path();
+    for (Metric<?> metric : metrics) {
+      int length = Archive.folderName(metric.name()).length();
+      if (length > LONGEST_FOLDER_NAME) {
+        throw section.error(
+            "the metric '%s' needs a folder name of %d characters, but file systems allow %d; shorten its name"
+                .formatted(metric.name(), length, LONGEST_FOLDER_NAME));
+      }
+    }
     return new ArchiveOutput(
         job,
         dir,

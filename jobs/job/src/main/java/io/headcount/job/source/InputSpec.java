@@ -84,6 +84,22 @@ public record InputSpec(
     return kafka == null || kafka.isBounded();
   }
 
+  /**
+   * Returns a folder that the job writes, or throws an {@link IllegalArgumentException} if a later
+   * run would read it.
+   *
+   * @param what names the folder in the message, since a location may hold credentials
+   */
+  public String checkNotRead(String folder, String what) {
+    if (files.stream().anyMatch(location -> FileInput.reaches(location, folder))) {
+      throw new IllegalArgumentException(
+          ("%s lies within input.files, so the next run would read what this one writes. Move it"
+                  + " out, or use a subfolder whose name starts with '_'")
+              .formatted(what));
+    }
+    return folder;
+  }
+
   /** The start of a count over this input's kind of ids. */
   public Headcount<Event> headcount() {
     Headcount<Event> headcount =

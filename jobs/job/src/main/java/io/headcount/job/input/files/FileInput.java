@@ -1,10 +1,12 @@
 package io.headcount.job.input.files;
 
+import io.headcount.job.file.Locations;
 import io.headcount.job.input.Decoding;
 import io.headcount.job.input.Event;
 import io.headcount.job.input.Format;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -64,11 +66,21 @@ public final class FileInput {
       throw new IOException("cannot list " + status.getPath());
     }
     for (FileStatus child : children) {
-      String name = child.getPath().getName();
-      if (!name.startsWith(".") && !name.startsWith("_")) {
+      if (!isSkipped(child.getPath().getName())) {
         list(system, child, found);
       }
     }
+  }
+
+  /** Whether a listing of {@code input} takes in the folder {@code written}, which may be new. */
+  public static boolean reaches(String input, String written) {
+    return Locations.below(input, written)
+        .filter(way -> Arrays.stream(way.split("/", -1)).noneMatch(FileInput::isSkipped))
+        .isPresent();
+  }
+
+  private static boolean isSkipped(String name) {
+    return name.startsWith(".") || name.startsWith("_");
   }
 
   private void check(InputFile file, boolean open) {
