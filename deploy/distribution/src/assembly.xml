@@ -28,6 +28,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>*.md</include>
+        <include>deploy/README.md</include>
         <include>docs/**</include>
       </includes>
       <excludes>

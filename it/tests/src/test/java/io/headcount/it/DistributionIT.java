@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -56,6 +57,17 @@ class DistributionIT {
       assertThat(jars.map(jar -> "lib/" + jar.getFileName()))
           .containsExactlyInAnyOrder(
               cli.getManifest().getMainAttributes().getValue("Class-Path").split(" "));
+    }
+  }
+
+  @Test
+  void holdsEveryFileThatItsPagesLinkTo() throws IOException {
+    Pattern link = Pattern.compile("]\\(([^):#]+)[)#]");
+    try (Stream<Path> files = Files.walk(home)) {
+      for (Path page : files.filter(file -> file.toString().endsWith(".md")).toList()) {
+        assertThat(link.matcher(Files.readString(page)).results())
+            .allSatisfy(each -> assertThat(page.resolveSibling(each.group(1))).exists());
+      }
     }
   }
 
