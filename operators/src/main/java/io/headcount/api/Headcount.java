@@ -4,6 +4,7 @@ import io.headcount.internal.graph.CountGraph;
 import io.headcount.internal.plan.IdSource;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.plan.Shards;
+import io.headcount.internal.store.Budget;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -119,6 +120,8 @@ public final class Headcount<T> {
     if (metrics.isEmpty()) {
       throw new IllegalArgumentException("at least one metric is needed");
     }
+    // A task that refused the setting would only be restarted.
+    var unused = Budget.givenBytes(events.getExecutionEnvironment().getConfiguration());
     JobPlan<T> job =
         new JobPlan<>(name, ids, idType, metrics, new Shards(shards), refresh.toMillis());
     return new Counts<>(new CountGraph<>(events, job), ids instanceof IdSource.Strings);

@@ -3,8 +3,10 @@ package io.headcount.api;
 import static io.headcount.api.SetExpr.set;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
@@ -14,10 +16,25 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HeadcountTest {
   /** A user's own event type. */
   public record Visit(long userId, String city, String action, long timeMillis) {}
+
+  @ParameterizedTest
+  @ValueSource(strings = {"512m", "0", "-1", "1.5", "99999999999999999999"})
+  void aBadSlotHeapIsRefusedBeforeTheJobStarts(String bytes) {
+    var options = Configuration.fromMap(Map.of("headcount.slot-heap-bytes", bytes));
+    DataStream<Long> ids = new StreamExecutionEnvironment(options).fromSequence(1, 2);
+    Headcount<Long> headcount =
+        Headcount.<Long>ofLongIds(id -> id).metric(Metric.of("m", Windows.tumble(ofSeconds(1))));
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> headcount.applyTo(ids, "job"))
+        .withMessageStartingWith("headcount.slot-heap-bytes must be a number of bytes")
+        .withMessageEndingWith("but is '%s'", bytes);
+  }
 
   @ParameterizedTest(name = "{0}, object reuse {1}, string ids {2}")
   @CsvSource({"rocksdb,true,false", "hashmap,false,false", "rocksdb,false,true"})

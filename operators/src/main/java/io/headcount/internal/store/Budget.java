@@ -1,5 +1,7 @@
 package io.headcount.internal.store;
 
+import java.util.OptionalLong;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
@@ -12,14 +14,27 @@ public record Budget(long slotBytes) {
   public static final String SETTING = "headcount.slot-heap-bytes";
 
   public static Budget of(StreamTask<?, ?> task) {
-    String given = task.getJobConfiguration().toMap().get(SETTING);
     int slots =
         task.getEnvironment()
             .getTaskManagerInfo()
             .getConfiguration()
             .get(TaskManagerOptions.NUM_TASK_SLOTS);
     return new Budget(
-        given == null ? Runtime.getRuntime().maxMemory() / slots : Long.parseLong(given));
+        givenBytes(task.getJobConfiguration()).orElse(Runtime.getRuntime().maxMemory() / slots));
+  }
+
+  /** The {@link #SETTING}, if there is one. A bad one is an {@link IllegalArgumentException}. */
+  public static OptionalLong givenBytes(ReadableConfig options) {
+    String given = options.toMap().get(SETTING);
+    if (given == null) {
+      return OptionalLong.empty();
+    }
+    if (!given.matches("[1-9]\\d{0,14}")) {
+      throw new IllegalArgumentException(
+          "%s must be a number of bytes above zero, such as 536870912, but is '%s'"
+              .formatted(SETTING, given));
+    }
+    return OptionalLong.of(Long.parseLong(given));
   }
 
   /** Events that combine holds. More would only fall out of the processor's caches. */
