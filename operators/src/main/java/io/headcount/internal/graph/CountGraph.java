@@ -91,10 +91,6 @@ public final class CountGraph<T> {
     rows = job.metrics().stream().allMatch(m -> m.top() == null) ? merged : merged.union(ranked);
   }
 
-  public JobPlan<T> job() {
-    return job;
-  }
-
   public DataStream<T> late() {
     return late;
   }
