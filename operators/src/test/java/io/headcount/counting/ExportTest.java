@@ -2,6 +2,7 @@ package io.headcount.counting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headcount.api.BitmapOutput;
 import io.headcount.api.BitmapRow;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,17 +157,16 @@ class ExportTest {
   }
 
   @Test
-  void sweepsTheIdsOfAMetricThatIsGone() throws Exception {
+  void refusesToLoseTheIdsOfAMetricThatIsGone() throws Exception {
     Savepoint saved;
     try (var job = start(1, Savepoint.NONE, HOURLY, OUT)) {
       job.add(new View(1, "home"), 5);
       saved = job.savepoint();
     }
-    try (var job = start(1, saved, Metric.of("other", HOURLY.windows()), OUT)) {
-      job.endInput();
-      assertThat(job.rows(OUT)).isEmpty();
-      assertThat(job.bucketsWithState()).isZero();
-    }
+    assertThatThrownBy(() -> start(1, saved, Metric.of("other", HOURLY.windows()), OUT))
+        .isInstanceOf(SuppressRestartsException.class)
+        .cause()
+        .hasMessageContainingAll("metric 'hourly' is removed", "stop it with a savepoint");
   }
 
   @ParameterizedTest

@@ -105,13 +105,16 @@ class StoredSavepointIT {
     BROKER.produce(EVENTS, 0, List.of("not JSON"));
     Shoppers.produce(BROKER, EVENTS, 0, STOP_MINUTE);
     if (Boolean.getBoolean("headcount.writeSavepoint")) {
-      // No bitmap is due before the stop, so all of them are in the savepoint.
+      // No bitmap is due, so all of them are in the savepoint. A stop would write them.
       Path job = jobFile("stored-first-rows", CLICKHOUSE.newDatabase(), "100d", text -> text);
       JobClient first = attach(job, Map.of("parallelism.default", "2")).executeAsync();
       Await.until(
           "the whole topic", () -> account(first).read() > Shoppers.between(0, STOP_MINUTE).size());
       Await.until("the closed windows", () -> hasRowsTo("stored-first-rows", 20));
-      Path written = stop(first).resolve("_metadata");
+      String savepoint =
+          first.triggerSavepoint(folder.toUri().toString(), SavepointFormatType.CANONICAL).join();
+      cancel(first);
+      Path written = Path.of(URI.create(savepoint)).resolve("_metadata");
       Files.copy(written, Files.createDirectories(STORED).resolve("_metadata"), REPLACE_EXISTING);
     }
   }

@@ -1,5 +1,7 @@
 package io.headcount.internal.export;
 
+import static org.apache.flink.configuration.StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE;
+
 import io.headcount.api.BitmapOutput;
 import io.headcount.api.BitmapRow;
 import io.headcount.api.Span;
@@ -29,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps parcels, undecoded, until an output is due, and then sends it their unions as a side
- * output. At a barrier an id is in the journal or has gone ahead to the sinks.
+ * output. At a barrier an id is in the journal or has gone ahead to the sinks. A stop empties the
+ * journal, since the next run may lack a metric or an output.
  */
 public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
     implements OneInputStreamOperator<Parcel, BitmapRow>, BoundedOneInput {
@@ -58,7 +61,9 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
     Map<String, Plan> plans = new HashMap<>();
     job.plans().values().forEach(plan -> plans.put(Parcel.ownerOf(plan), plan));
     store = new Store(this, job.shards(), budget.stageWrites());
-    journal = new Journal(store, plans.keySet());
+    boolean mayDrop =
+        getContainingTask().getJobConfiguration().get(SAVEPOINT_IGNORE_UNCLAIMED_STATE);
+    journal = new Journal(store, plans.keySet(), mayDrop);
     getMetricGroup().addGroup("headcount").gauge("stateBytes", store::bytes);
 
     Map<Cut, List<OutputTag<BitmapRow>>> cuts = new LinkedHashMap<>();
@@ -82,6 +87,13 @@ public final class ExportOperator extends AbstractStreamOperator<BitmapRow>
   @Override
   public void processElement(StreamRecord<Parcel> record) {
     journal.add(record.getValue());
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
+    if (Stopping.withSavepoint(getContainingTask())) {
+      endInput();
+    }
   }
 
   @Override

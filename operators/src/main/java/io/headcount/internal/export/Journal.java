@@ -1,5 +1,7 @@
 package io.headcount.internal.export;
 
+import static org.apache.flink.configuration.StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE;
+
 import io.headcount.internal.store.Log;
 import io.headcount.internal.store.Store;
 import java.io.IOException;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,8 +38,8 @@ final class Journal {
   private final Map<Lane, List<Log>> lanes = new HashMap<>();
   private long epoch;
 
-  /** Takes up what is in state, and sweeps what belongs to none of these owners. */
-  Journal(Store store, Set<String> owners) throws IOException {
+  /** Takes up what is in state. What belongs to none of these owners is dropped or refused. */
+  Journal(Store store, Set<String> owners, boolean mayDrop) throws IOException {
     this.store = store;
     this.owners = owners;
     Map<String, Long> sweptBytes = new TreeMap<>();
@@ -45,17 +48,28 @@ final class Journal {
         epoch = Math.max(epoch, log.time() + 1);
         if (owners.contains(log.owner())) {
           logsOf(log.owner(), bucket).add(log);
-        } else {
-          sweptBytes.merge(log.owner(), log.bytes(), Long::sum);
+        } else if (mayDrop) {
+          sweptBytes.merge(Parcel.metricOf(log.owner()), log.bytes(), Long::sum);
           log.delete();
+        } else {
+          throw refusal(Parcel.metricOf(log.owner()));
         }
       }
     }
     lanes.values().forEach(logs -> logs.sort(Comparator.comparingLong(Log::time)));
     sweptBytes.forEach(
-        (owner, bytes) ->
+        (metric, bytes) ->
             LOG.warn(
-                "Dropped {} bytes of unwritten bitmaps of the removed metric {}", bytes, owner));
+                "Dropped {} bytes of unwritten bitmaps of the removed metric {}", bytes, metric));
+  }
+
+  private static SuppressRestartsException refusal(String metric) {
+    return new SuppressRestartsException(
+        new IllegalStateException(
+            ("cannot restore: metric '%s' is removed or changed, but some of its bitmaps are not"
+                    + " written yet. Resume the old job and stop it with a savepoint, which writes"
+                    + " them, or drop them with the Flink option %s: true")
+                .formatted(metric, SAVEPOINT_IGNORE_UNCLAIMED_STATE.key())));
   }
 
   void add(Parcel parcel) {

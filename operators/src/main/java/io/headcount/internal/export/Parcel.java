@@ -20,6 +20,11 @@ public record Parcel(int bucket, String owner, Chunk entries) {
     return plan.name() + plan.fields() + plan.sets() + plan.metric().windows();
   }
 
+  /** An owner's name, for messages. */
+  static String metricOf(String owner) {
+    return owner.substring(0, owner.indexOf('[', 1));
+  }
+
   /** Writes and reads parcels. */
   public static final class Serializer extends WireSerializer<Parcel> {
     public Serializer() {
