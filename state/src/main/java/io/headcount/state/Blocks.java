@@ -149,6 +149,21 @@ final class Blocks {
     return false;
   }
 
+  /** Adds ids in any order for as long as their blocks are bitsets, and returns how many. */
+  int tryAdd(long[] ids, int length) {
+    int from = 0;
+    while (from < length) {
+      int index = indexOf(keyOf(ids[from]));
+      if (index < 0 || !(containers[index] instanceof BitmapContainer)) {
+        break;
+      }
+      int to = runEnd(ids, from, length, false);
+      put(index, Containers.add(take(index), ids, from, to));
+      from = to;
+    }
+    return from;
+  }
+
   /** Consumes {@code lows} 16-bit values if their block is or should be a bitset, and says so. */
   boolean tryAdd(long key, ByteBuffer in, int lows) {
     int index = indexOf(key);
@@ -209,16 +224,16 @@ final class Blocks {
     }
   }
 
-  void removeAll(long[] sorted, int length) {
+  /** Unless {@code sorted}, the ids may be in any order and repeat. */
+  void removeAll(long[] ids, int length, boolean sorted) {
     int bitsetAbove = bitsetAbove();
     boolean emptied = false;
     for (int from = 0, to; from < length; from = to) {
-      to = SortedIds.blockEnd(sorted, from, length);
-      int index = indexOf(keyOf(sorted[from]));
+      to = runEnd(ids, from, length, sorted);
+      int index = indexOf(keyOf(ids[from]));
       if (index >= 0) {
-        put(
-            index,
-            Containers.remove(Containers.opened(take(index), 0, bitsetAbove), sorted, from, to));
+        Container open = Containers.opened(take(index), 0, bitsetAbove);
+        put(index, Containers.remove(open, ids, from, to, sorted));
         emptied |= containers[index].isEmpty();
       }
     }
@@ -250,18 +265,20 @@ final class Blocks {
   }
 
   /**
-   * Copies the sorted ids that are members (or are not) to {@code out}, and returns their number.
-   * {@code out} may be {@code sorted}.
+   * Copies the ids that are members (or are not) to {@code out}, which may be {@code ids}, and
+   * returns their number.
    */
-  int filter(long[] sorted, int length, boolean members, long[] out) {
+  int filter(long[] ids, int length, boolean sorted, boolean members, long[] out) {
     int kept = 0;
     for (int from = 0, to; from < length; from = to) {
-      to = SortedIds.blockEnd(sorted, from, length);
-      int index = indexOf(keyOf(sorted[from]));
-      if (index >= 0) {
-        kept = Containers.filter(containers[index], sorted, from, to, members, out, kept);
+      to = runEnd(ids, from, length, sorted);
+      int index = indexOf(keyOf(ids[from]));
+      if (index >= 0 && sorted && !(containers[index] instanceof BitmapContainer)) {
+        kept = Containers.filterSorted(containers[index], ids, from, to, members, out, kept);
+      } else if (index >= 0) {
+        kept = Containers.filter(containers[index], ids, from, to, members, out, kept);
       } else if (!members) {
-        System.arraycopy(sorted, from, out, kept, to - from);
+        System.arraycopy(ids, from, out, kept, to - from);
         kept += to - from;
       }
     }
@@ -295,6 +312,18 @@ final class Blocks {
       }
     }
     return common;
+  }
+
+  /** The end of the ids that follow {@code ids[from]} in its block. */
+  private static int runEnd(long[] ids, int from, int to, boolean sorted) {
+    if (sorted) {
+      return SortedIds.blockEnd(ids, from, to);
+    }
+    int end = from + 1;
+    while (end < to && keyOf(ids[end] ^ ids[from]) == 0) {
+      end++;
+    }
+    return end;
   }
 
   private int bitsetAbove() {

@@ -82,11 +82,11 @@ final class Containers {
     return result;
   }
 
-  /** Removes sorted ids; returns the container or its replacement. */
-  static Container remove(Container container, long[] ids, int from, int to) {
+  /** Removes ids of its block; returns the container or its replacement. */
+  static Container remove(Container container, long[] ids, int from, int to, boolean sorted) {
     int before = container.getCardinality();
     Container result = container;
-    if (result instanceof BitmapContainer || to - from <= before / ONE_BY_ONE_RATIO) {
+    if (!sorted || result instanceof BitmapContainer || to - from <= before / ONE_BY_ONE_RATIO) {
       for (int i = from; i < to; i++) {
         result = result.remove((char) ids[i]);
       }
@@ -96,20 +96,23 @@ final class Containers {
     return shrunk(result, before);
   }
 
-  /**
-   * Copies the sorted ids that are members (or are not) to {@code out}; returns their end there.
-   */
+  /** Copies the ids that are members (or are not) to {@code out}; returns their end there. */
   static int filter(
       Container container, long[] ids, int from, int to, boolean members, long[] out, int at) {
     int end = at;
     int wanted = members ? 1 : 0;
-    if (container instanceof BitmapContainer bitset) {
-      for (int i = from; i < to; i++) {
-        out[end] = ids[i];
-        end += (bitset.contains((char) ids[i]) ? 1 : 0) ^ wanted ^ 1;
-      }
-      return end;
+    for (int i = from; i < to; i++) {
+      out[end] = ids[i];
+      end += (container.contains((char) ids[i]) ? 1 : 0) ^ wanted ^ 1;
     }
+    return end;
+  }
+
+  /** As {@link #filter}, by a merge. */
+  static int filterSorted(
+      Container container, long[] ids, int from, int to, boolean members, long[] out, int at) {
+    int end = at;
+    int wanted = members ? 1 : 0;
     PeekableCharIterator lows = container.getCharIterator();
     int i = from;
     while (i < to) {

@@ -14,12 +14,13 @@ import org.jspecify.annotations.Nullable;
  * a small set and a dense one costs in proportion to the small one, unless it must return a copy of
  * the dense one. Changing a large sparse set also moves its array.
  *
- * <p>A set is not thread-safe, and the first read after an addition counts as a write, since it
- * sorts what was added. Once {@link #size} has been called after the last change, any number of
+ * <p>A set is not thread-safe, and the first read of a new or changed set counts as a write, since
+ * it may sort the ids. Once {@link #size} has been called after the last change, any number of
  * threads may read a safely published set.
  */
 public final class IdSet extends Members {
   private static final int MAX_PRINTED = 20;
+  private static final int FEW_TO_SEARCH = 256;
 
   /** An empty set. */
   public IdSet() {}
@@ -37,9 +38,8 @@ public final class IdSet extends Members {
 
   /** A new set of the ids in both. */
   public static IdSet intersection(IdSet a, IdSet b) {
-    a.settle();
-    b.settle();
-    return a.mayMeet(b) ? combine(Op.INTERSECTION, a, b) : new IdSet();
+    boolean apart = a.isSettled() && b.isSettled() && !a.mayMeet(b);
+    return apart ? new IdSet() : combine(Op.INTERSECTION, a, b);
   }
 
   /** A new set of the ids in {@code a} and not in {@code b}. */
@@ -75,6 +75,10 @@ public final class IdSet extends Members {
 
   /** Makes this the union. */
   public void addAll(IdSet other) {
+    if (other.isLoose() && !isSame(other)) {
+      addLoose(other.ids, other.length);
+      return;
+    }
     other.settle();
     if (blocks == null && other.blocks == null && !isSame(other)) {
       // Left pending, so that a union of many small sets sorts once.
@@ -209,8 +213,20 @@ public final class IdSet extends Members {
   }
 
   private static IdSet combine(Op op, IdSet a, IdSet b) {
-    a.settle();
     b.settle();
+    if (!op.keepsRight && a.isLoose() && (b.blocks != null || b.length <= FEW_TO_SEARCH)) {
+      // Testing each id costs less than sorting them.
+      long[] out = new long[a.length];
+      int kept =
+          b.blocks == null
+              ? SortedIds.filter(a.ids, a.length, b.ids, b.length, op.keepsBoth, out)
+              : b.blocks.filter(a.ids, a.length, false, op.keepsBoth, out);
+      IdSet loose = new IdSet();
+      loose.ids = kept < out.length / 2 ? Arrays.copyOf(out, kept) : out;
+      loose.length = kept;
+      return loose;
+    }
+    a.settle();
     if (a.blocks != null && b.blocks != null) {
       return ofBlocks(Blocks.combine(op, a.blocks, b.blocks));
     }
@@ -237,16 +253,27 @@ public final class IdSet extends Members {
         out,
         b.blocks == null
             ? SortedIds.combine(op, a.ids, 0, a.length, b.ids, b.length, out)
-            : b.blocks.filter(a.ids, a.length, op.keepsBoth, out));
+            : b.blocks.filter(a.ids, a.length, true, op.keepsBoth, out));
   }
 
   private void apply(Op op, IdSet other) {
     settle();
+    if (op == Op.DIFFERENCE && blocks != null && other.isLoose()) {
+      blocks.removeAll(other.ids, other.length, false);
+      chooseForm();
+      return;
+    }
     other.settle();
     if (isSame(other)) {
       become(op.keepsBoth ? this : new IdSet());
     } else if (blocks == null) {
-      applyToArray(op, other);
+      if (other.blocks == null) {
+        combineArrays(op, other.ids, other.length);
+      } else if (op.keepsRight) {
+        become(combine(op, this, other));
+      } else {
+        setSorted(ids, other.blocks.filter(ids, length, true, op.keepsBoth, ids));
+      }
     } else if (op == Op.INTERSECTION) {
       become(combine(op, this, other));
     } else if (other.blocks != null) {
@@ -255,22 +282,12 @@ public final class IdSet extends Members {
     } else if (op == Op.UNION) {
       addSorted(blocks, other.ids, other.length);
     } else if (op == Op.DIFFERENCE) {
-      blocks.removeAll(other.ids, other.length);
+      blocks.removeAll(other.ids, other.length, true);
       chooseForm();
     } else {
       IdSet common = intersection(this, other);
       apply(Op.UNION, other);
       apply(Op.DIFFERENCE, common);
-    }
-  }
-
-  private void applyToArray(Op op, IdSet other) {
-    if (other.blocks == null) {
-      combineArrays(op, other.ids, other.length);
-    } else if (op.keepsRight) {
-      become(combine(op, this, other));
-    } else {
-      setSorted(ids, other.blocks.filter(ids, length, op.keepsBoth, ids));
     }
   }
 

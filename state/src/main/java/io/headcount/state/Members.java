@@ -101,6 +101,14 @@ abstract sealed class Members permits IdSet {
     in.position(start + Character.BYTES * count);
   }
 
+  /** Adds ids in any order. */
+  void addLoose(long[] loose, int count) {
+    int added = blocks == null ? 0 : blocks.tryAdd(loose, count);
+    reserve(count - added);
+    System.arraycopy(loose, added, ids, length, count - added);
+    length += count - added;
+  }
+
   /** Adds a block's ids, and takes over the container. Call {@link #chooseForm} after the last. */
   void addBlock(long key, Container container) {
     if (blocks == null && container.getCardinality() < Containers.MIN_BITSET) {
@@ -129,6 +137,15 @@ abstract sealed class Members permits IdSet {
     if (sorted != length) {
       mergePending();
     }
+  }
+
+  boolean isSettled() {
+    return sorted == length;
+  }
+
+  /** Whether the members are {@code ids[0, length)}, unsorted and perhaps with repeats. */
+  boolean isLoose() {
+    return blocks == null && !isSettled();
   }
 
   /** Whether two settled sets could share an id, judging by their blocks. */

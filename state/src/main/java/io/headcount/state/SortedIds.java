@@ -85,6 +85,18 @@ final class SortedIds {
     return walk(op, left, from, to, right, rightCount, out);
   }
 
+  /** Copies the loose ids that are among the sorted ones, or are not, and returns their number. */
+  static int filter(
+      long[] loose, int looseCount, long[] sorted, int count, boolean members, long[] out) {
+    int[] bounds = lowerBounds(sorted, 0, count, loose, 0, looseCount);
+    int kept = 0;
+    for (int i = 0; i < looseCount; i++) {
+      out[kept] = loose[i];
+      kept += (bounds[i] < count && sorted[bounds[i]] == loose[i]) == members ? 1 : 0;
+    }
+    return kept;
+  }
+
   static int intersectionSize(long[] small, int smallCount, long[] large, int largeCount) {
     if (smallCount > largeCount) {
       return intersectionSize(large, largeCount, small, smallCount);

@@ -157,21 +157,19 @@ final class Evaluator {
       counter.forget();
     }
     if (window == null || !window.canStartAt(startMillis)) {
-      window = null; // Frees the old one first.
       counter.forget();
       List<Log> logs = slices.between(startMillis, sliceMillis);
-      window =
-          Window.of(
-              logs, noteBefore(startMillis, sliceMillis), groups, plan.sets().size(), this::decode);
+      if (window != null && slicer.slides()) {
+        window = window.noting(logs, noteBefore(startMillis, sliceMillis), this::decode);
+      } else {
+        window = Window.of(logs, groups, plan.sets().size(), this::decode);
+      }
     }
     return window;
   }
 
   /** A straggler in a noted slice forces a build, so with any about, the newest are not noted. */
   private long noteBefore(long startMillis, long sliceMillis) {
-    if (!slicer.slides()) {
-      return startMillis;
-    }
     return slices.hadStragglers() ? sliceMillis - (sliceMillis - startMillis + 3) / 4 : sliceMillis;
   }
 

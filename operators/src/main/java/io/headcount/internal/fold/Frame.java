@@ -121,6 +121,29 @@ final class Frame {
     addTallies(other);
   }
 
+  /** Adds the ids that are in both frames. */
+  void addCommon(Frame few, Frame many) {
+    for (int set = 0; set < sets.length; set++) {
+      for (int group = 0; group < few.sets[set].limit(); group++) {
+        sets[set].add(
+            group, Algebra.intersection(few.sets[set].get(group), many.sets[set].get(group)));
+      }
+    }
+  }
+
+  /** Removes the other frame's ids, and leaves the tallies. */
+  void removeAll(Frame other) {
+    for (int set = 0; set < sets.length; set++) {
+      for (int group = 0; group < other.sets[set].limit(); group++) {
+        sets[set].remove(group, other.sets[set].get(group));
+      }
+    }
+  }
+
+  void clearTallies() {
+    Arrays.fill(tallies, null);
+  }
+
   void addTallies(Frame other) {
     for (int group = other.limit() - 1; group >= 0; group--) {
       if (other.tallies[group] != null) {
@@ -129,9 +152,14 @@ final class Frame {
     }
   }
 
+  /** An empty frame for the same groups and sets. */
+  Frame blank() {
+    return new Frame(groups, sets.length);
+  }
+
   /** A copy to change, valid for as long as this frame is left alone. */
   Frame fork() {
-    Frame fork = new Frame(groups, sets.length);
+    Frame fork = blank();
     Arrays.setAll(fork.sets, set -> sets[set].fork());
     fork.tallies = tallies.clone();
     return fork;

@@ -67,6 +67,12 @@ final class Sets {
     }
   }
 
+  void remove(int group, IdSet ids) {
+    if (!ids.isEmpty()) {
+      edit(group).removeAll(ids);
+    }
+  }
+
   void addAll(Sets other) {
     for (int group = other.limit() - 1; group >= 0; group--) {
       add(group, other.get(group));

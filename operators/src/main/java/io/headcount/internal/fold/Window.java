@@ -14,14 +14,16 @@ import org.jspecify.annotations.Nullable;
  * The union of a run of slices, which slices join at one end and leave at the other, each at a cost
  * in proportion to its own ids.
  *
- * <p>It is built from the slices' logs, newest first, noting for each old slice the ids that no
- * later one has. When that slice leaves, those ids go, unless they have arrived again since. Once
- * the noted slices are used up the window is built anew, so each slice is read twice in all.
+ * <p>Before a slice can leave, the slices' logs are read again, newest first, noting for each the
+ * ids that no later one has. When a slice leaves, those ids go, unless they have arrived again
+ * since. Once the noted slices are used up, the next ones are noted; so each is noted once.
  */
 final class Window {
   private final Frame all;
 
-  /** The ids that arrived since the build, and the tallies of all slices that were not noted. */
+  /**
+   * Of the slices that were not noted: their tallies, and the ids that a noted one may have too.
+   */
   private final Frame recent;
 
   /** Newest first; those from {@link #staying} on have left. */
@@ -51,29 +53,39 @@ final class Window {
     this.noted = noted;
   }
 
-  /**
-   * Builds the union of the logs, which are in order of time.
-   *
-   * @param noteBeforeMillis slices from this time on cannot leave without another build
-   */
-  static Window of(List<Log> logs, long noteBeforeMillis, Groups groups, int sets, Decoder decoder)
-      throws IOException {
-    Window window = new Window(new Frame(groups, sets), new Frame(groups, sets), new ArrayList<>());
-    Frame later = new Frame(groups, 0);
-    for (int i = logs.size() - 1; i >= 0; i--) {
-      Log log = logs.get(i);
-      if (log.time() >= noteBeforeMillis) {
-        window.add(log, decoder);
-      } else {
-        if (window.noted.isEmpty()) {
-          window.recent.addTallies(window.all);
-        }
-        Frame slice = decoder.decode(log, new Frame(groups, sets));
-        window.noted.add(window.note(log.time(), slice, later));
-      }
+  /** The union of the logs. */
+  static Window of(List<Log> logs, Groups groups, int sets, Decoder decoder) throws IOException {
+    Window window = new Window(new Frame(groups, sets), new Frame(groups, sets), List.of());
+    for (Log log : logs) {
+      window.add(log, decoder);
     }
-    window.staying = window.noted.size();
     return window;
+  }
+
+  /**
+   * Uses up this window for one that has only the given slices of it, which are in order of time.
+   *
+   * @param noteBeforeMillis slices from this time on cannot leave without another call
+   */
+  Window noting(List<Log> logs, long noteBeforeMillis, Decoder decoder) throws IOException {
+    Window next = new Window(all, all.blank(), new ArrayList<>());
+    int old = logs.size();
+    for (; old > 0 && logs.get(old - 1).time() >= noteBeforeMillis; old--) {
+      decoder.decode(logs.get(old - 1), next.recent);
+      next.oldestRecentMillis = logs.get(old - 1).time();
+    }
+    Frame unclaimed = all.fork();
+    unclaimed.removeAll(next.recent);
+    Frame later = all.blank();
+    while (old > 0) {
+      Log log = logs.get(--old);
+      next.note(log.time(), decoder.decode(log, all.blank()), unclaimed, later);
+    }
+    all.removeAll(unclaimed);
+    all.clearTallies();
+    all.addTallies(later);
+    all.addTallies(next.recent);
+    return next;
   }
 
   Frame frame() {
@@ -92,20 +104,22 @@ final class Window {
 
   /** Adds a frame that nobody will change while this window is in use. */
   void add(long sliceMillis, Frame slice) {
-    all.addAll(slice);
     if (staying > 0) {
-      recent.addAll(slice);
+      recent.addCommon(slice, all);
+      recent.addTallies(slice);
     }
+    all.addAll(slice);
     oldestRecentMillis = Math.min(oldestRecentMillis, sliceMillis);
   }
 
-  /** Adds a slice straight from its bytes, which spares sorting its ids. */
+  /** Adds a slice, if it can straight from its bytes. */
   void add(Log slice, Decoder decoder) throws IOException {
-    decoder.decode(slice, all);
     if (staying > 0) {
-      decoder.decode(slice, recent);
+      add(slice.time(), decoder.decode(slice, all.blank()));
+    } else {
+      decoder.decode(slice, all);
+      oldestRecentMillis = Math.min(oldestRecentMillis, slice.time());
     }
-    oldestRecentMillis = Math.min(oldestRecentMillis, slice.time());
   }
 
   /** Adds to {@code into} every id that {@link #startAt} may remove from a group's sets. */
@@ -129,9 +143,7 @@ final class Window {
           IdSet gone =
               Algebra.apply(
                   Operator.DIFFERENCE, slice.last[i * sets + set], recent.sets(set).get(group));
-          if (!gone.isEmpty()) {
-            all.sets(set).edit(group).removeAll(gone);
-          }
+          all.sets(set).remove(group, gone);
         }
         all.setTally(group, Tally.merged(slice.later[i], recent.tally(group)));
       }
@@ -150,7 +162,7 @@ final class Window {
     return all.heapBytes() + recent.heapBytes() + notedBytes;
   }
 
-  private Noted note(long startMillis, Frame slice, Frame later) {
+  private void note(long startMillis, Frame slice, Frame unclaimed, Frame later) {
     int count = 0;
     int[] groups = new int[slice.limit()];
     for (int group = 0; group < slice.limit(); group++) {
@@ -166,10 +178,9 @@ final class Window {
       int group = groups[i];
       for (int set = 0; set < sets; set++) {
         IdSet fresh =
-            Algebra.apply(
-                Operator.DIFFERENCE, slice.sets(set).get(group), all.sets(set).get(group));
+            Algebra.intersection(slice.sets(set).get(group), unclaimed.sets(set).get(group));
         last[i * sets + set] = fresh.isEmpty() ? Algebra.EMPTY : fresh;
-        all.sets(set).add(group, fresh);
+        unclaimed.sets(set).remove(group, fresh);
         notedBytes += fresh.isEmpty() ? 0 : fresh.heapBytes();
       }
       Tally tally = later.tally(group);
@@ -177,7 +188,7 @@ final class Window {
       notedBytes += tally == null ? 0 : tally.heapBytes();
     }
     later.addTallies(slice);
-    all.addTallies(slice);
-    return new Noted(startMillis, Arrays.copyOf(groups, count), last, tallies);
+    noted.add(new Noted(startMillis, Arrays.copyOf(groups, count), last, tallies));
+    staying++;
   }
 }

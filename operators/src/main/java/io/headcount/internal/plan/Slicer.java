@@ -15,6 +15,8 @@ public final class Slicer {
   private final Windows windows;
   private final Grid steps;
   private final Grid sizes;
+  private long knownSliceMillis = Long.MIN_VALUE;
+  private long knownStartMillis;
 
   public Slicer(Windows windows) {
     this.windows = windows;
@@ -49,9 +51,14 @@ public final class Slicer {
       return sizes.start(time);
     }
     long slice = steps.start(time);
-    return windows.size().equals(windows.step())
-        ? slice
-        : Math.min(slice, steps.earlier(oneSizeBefore(steps.end(time)), 0));
+    if (slice != knownSliceMillis) {
+      knownSliceMillis = slice;
+      knownStartMillis =
+          windows.size().equals(windows.step())
+              ? slice
+              : Math.min(slice, steps.earlier(oneSizeBefore(steps.end(time)), 0));
+    }
+    return knownStartMillis;
   }
 
   /** The start of the window that lies {@code count} sizes before the window of {@code time}. */
