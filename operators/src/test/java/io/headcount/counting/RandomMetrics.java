@@ -41,7 +41,8 @@ final class RandomMetrics {
     boolean overlap = random.nextInt(8) == 0;
     List<String> by = List.of("city", "page").subList(0, random.nextInt(overlap ? 2 : 3));
     for (String field : by) {
-      metric = metric.by(field, visit -> visit.field(field));
+      // The same functions for every metric, so that some share a buffer in combine.
+      metric = metric.by(field, field.equals("page") ? Visit::page : Visit::city);
     }
     if (random.nextBoolean()) {
       metric =

@@ -1,8 +1,11 @@
 package io.headcount.internal.combine;
 
+import io.headcount.api.Metric;
 import io.headcount.internal.plan.JobPlan;
 import io.headcount.internal.plan.Plan;
 import io.headcount.internal.wire.Batch;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -22,10 +25,15 @@ final class Combiner<T> {
   @SuppressWarnings({"unchecked", "rawtypes"})
   Combiner(JobPlan<T> job, long budgetBytes, Consumer<Batch> out) {
     Map<String, Plan> plans = job.plans();
-    this.metrics =
-        job.metrics().stream()
-            .map(m -> new MetricBuffer<>(m, Objects.requireNonNull(plans.get(m.name()))))
-            .toArray(MetricBuffer[]::new);
+    List<MetricBuffer<T>> buffers = new ArrayList<>();
+    for (Metric<T> metric : job.metrics()) {
+      Plan plan = Objects.requireNonNull(plans.get(metric.name()));
+      Reading<T> reading = Reading.of(metric, plan);
+      if (buffers.stream().noneMatch(buffer -> buffer.share(reading, plan))) {
+        buffers.add(new MetricBuffer<>(reading, plan));
+      }
+    }
+    this.metrics = buffers.toArray(new MetricBuffer[0]);
     this.ids = new EventIds<>(job.ids(), job.shards());
     this.outbox = new Outbox(job.shards(), ids);
     this.budgetBytes = budgetBytes;
@@ -77,7 +85,7 @@ final class Combiner<T> {
 
   void flush() {
     for (MetricBuffer<T> metric : metrics) {
-      metric.drain(slice -> outbox.add(metric.plan(), slice));
+      metric.drain(outbox);
     }
     outbox.send(newestMillis, newestMillis > sentNewestMillis, out);
     sentNewestMillis = newestMillis;

@@ -1,22 +1,25 @@
 package io.headcount.internal.combine;
 
-import io.headcount.api.Column;
 import io.headcount.api.Field;
 import io.headcount.api.Filter;
-import io.headcount.api.Metric;
 import io.headcount.internal.plan.Plan;
 import io.headcount.internal.plan.Slicer;
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts one metric's events into slices, groups and sets. */
+/**
+ * Sorts events into slices, groups and sets, once for all the metrics that read them alike. A slice
+ * here ends wherever that of any of the metrics does.
+ */
 final class MetricBuffer<T> {
-  private final Plan plan;
+  /** A much longer step would get its entries in needlessly small pieces. */
+  private static final int MAX_STEP_RATIO = 12;
+
+  private final Reading<T> reading;
+  private final List<Plan> plans = new ArrayList<>();
   private final @Nullable Filter<T> filter;
   private final Field<T, String>[] fields;
   private final Filter<T>[] whereSets;
@@ -29,43 +32,40 @@ final class MetricBuffer<T> {
   private @Nullable SliceBuffer current;
   private @Nullable SliceBuffer flushed;
   private long firstEndMillis = Long.MAX_VALUE;
+  private long watermark = Long.MIN_VALUE;
   private long lateBeforeMillis = Long.MIN_VALUE;
 
   @SuppressWarnings({"unchecked", "rawtypes"})
-  MetricBuffer(Metric<T> metric, Plan plan) {
-    this.plan = plan;
-    filter = metric.filter();
-    List<Field<T, String>> keyed = new ArrayList<>(metric.by().values());
-    Metric.Overlap<T> overlap = metric.overlap();
-    if (overlap != null) {
-      keyed.add(overlap.value());
-    }
-    fields = keyed.toArray(new Field[0]);
-    whereSets =
-        plan.sets().stream()
-            .skip(1)
-            .map(name -> Objects.requireNonNull(metric.whereSets().get(name)))
-            .toArray(Filter[]::new);
-    measured = new Field[plan.measures().size()];
-    for (Column<T> column : metric.columns()) {
-      if (column instanceof Column.Aggregate<T> aggregate) {
-        measured[plan.measures().indexOf(plan.measureOf(aggregate))] = aggregate.value();
-      }
-    }
-    measuredSets = plan.measures().stream().mapToInt(Plan.Measured::set).toArray();
+  MetricBuffer(Reading<T> reading, Plan plan) {
+    this.reading = reading;
+    plans.add(plan);
+    filter = reading.filter();
+    fields = reading.fields().toArray(new Field[0]);
+    whereSets = reading.whereSets().toArray(new Filter[0]);
+    measured = reading.measured().toArray(new Field[0]);
+    measuredSets = reading.measuredSets().stream().mapToInt(set -> set).toArray();
     group = new String[fields.length];
     inSet = new boolean[plan.sets().size()];
     inSet[0] = true;
   }
 
-  Plan plan() {
-    return plan;
+  /** Serves another metric too, if it can, and says whether it does. */
+  boolean share(Reading<T> other, Plan plan) {
+    long mine = stepMillis(plans.get(0));
+    long theirs = stepMillis(plan);
+    if (!other.equals(reading)
+        || Math.max(mine, theirs) > MAX_STEP_RATIO * Math.min(mine, theirs)) {
+      return false;
+    }
+    plans.add(plan);
+    return true;
   }
 
   boolean sees(T event) {
     return filter == null || filter.test(event);
   }
 
+  /** Whether the time is late for any of the metrics. */
   boolean isLate(long timeMillis) {
     return timeMillis < lateBeforeMillis;
   }
@@ -108,15 +108,18 @@ final class MetricBuffer<T> {
   }
 
   /** The buffer must hold no events for this watermark. */
-  void advance(long watermark) {
-    lateBeforeMillis = plan.slicer().lateBefore(watermark);
+  void advance(long next) {
+    watermark = next;
+    for (Plan plan : plans) {
+      lateBeforeMillis = Math.max(lateBeforeMillis, plan.slicer().lateBefore(watermark));
+    }
   }
 
-  void drain(Consumer<SliceBuffer> consumer) {
+  void drain(Outbox outbox) {
     if (!slices.isEmpty()) {
       for (SliceBuffer slice : slices.values()) {
         slice.settle();
-        consumer.accept(slice);
+        outbox.add(slice, plans, watermark);
         if (flushed == null || slice.ids.length > flushed.ids.length) {
           flushed = slice;
         }
@@ -127,16 +130,25 @@ final class MetricBuffer<T> {
     }
   }
 
+  private static long stepMillis(Plan plan) {
+    return plan.metric().windows().step().nominalMillis();
+  }
+
   private SliceBuffer sliceAt(long timeMillis) {
     if (timeMillis < -Slicer.MAX_TIME || timeMillis > Slicer.MAX_TIME) {
       throw new IllegalArgumentException(
           "an event's timestamp must be epoch milliseconds, but was %d; assign timestamps first"
               .formatted(timeMillis));
     }
-    long start = plan.slicer().sliceStart(timeMillis);
+    long start = Long.MIN_VALUE;
+    long end = Long.MAX_VALUE;
+    for (int i = 0; i < plans.size(); i++) {
+      start = Math.max(start, plans.get(i).slicer().sliceStart(timeMillis));
+      end = Math.min(end, plans.get(i).slicer().sliceEnd(timeMillis));
+    }
     SliceBuffer slice = slices.get(start);
     if (slice == null) {
-      slice = new SliceBuffer(plan, start, plan.slicer().sliceEnd(timeMillis), isLate(timeMillis));
+      slice = new SliceBuffer(plans.get(0), start, end);
       if (flushed != null) {
         slice.inherit(flushed);
         flushed = null;

@@ -17,6 +17,7 @@ final class Outbox {
   private final Shards shards;
   private final EventIds<?> eventIds;
   private final List<List<Batch.Slice>> slices = new ArrayList<>();
+  private final List<Taker> takers = new ArrayList<>();
   private final List<Chunk> written = new ArrayList<>();
   private final EntryWriter writer = new EntryWriter(written::add);
   private final int[] shardEnds;
@@ -24,6 +25,9 @@ final class Outbox {
   private int nextShard;
 
   private record Piece(int shard, int cell, IdSet ids) {}
+
+  /** A metric that takes the slice at hand, and where that lies in its own time. */
+  private record Taker(String metric, long startMillis, boolean late, boolean tellsEveryShard) {}
 
   Outbox(Shards shards, EventIds<?> eventIds) {
     this.shards = shards;
@@ -34,20 +38,26 @@ final class Outbox {
     }
   }
 
-  void add(Plan plan, SliceBuffer slice) {
+  /** Adds a slice for each of the metrics, as late for those to which the watermark makes it so. */
+  void add(SliceBuffer slice, List<Plan> plans, long watermark) {
+    takers.clear();
+    for (Plan plan : plans) {
+      long start = plan.slicer().sliceStart(slice.startMillis);
+      boolean late = start < plan.slicer().lateBefore(watermark);
+      takers.add(new Taker(plan.name(), start, late, !late && plan.program().needsEveryShard()));
+    }
     sortByShardAndCell(slice);
-    boolean tellEveryShard = !slice.late && plan.program().needsEveryShard();
     for (int shard = 0, from = 0; shard < shardEnds.length; from = shardEnds[shard++]) {
       if (from < shardEnds[shard]) {
         slice.prefetch(from, shardEnds[shard]);
         writeIds(slice, from, shardEnds[shard]);
-      } else if (tellEveryShard) {
-        written.add(Chunk.EMPTY);
+        post(shard);
+      } else {
+        tell(shard);
       }
-      post(shard, plan, slice);
     }
-    writeWholeSets(plan, slice);
-    writeRemainingTallies(plan, slice);
+    writeWholeSets(slice);
+    writeRemainingTallies(slice);
   }
 
   /** Sends what was added; to every shard if all must learn of {@code newestMillis}. */
@@ -115,7 +125,7 @@ final class Outbox {
     }
   }
 
-  private void writeWholeSets(Plan plan, SliceBuffer slice) {
+  private void writeWholeSets(SliceBuffer slice) {
     List<Piece> pieces = new ArrayList<>();
     for (SliceBuffer.WholeSet whole : slice.wholeSets) {
       IdSet[] parts = whole.ids().partition(shards.count(), shards::ofBlock);
@@ -137,13 +147,13 @@ final class Outbox {
           piece.cell % slice.sets,
           piece.ids);
       if (i + 1 == pieces.size() || pieces.get(i + 1).shard != piece.shard) {
-        post(piece.shard, plan, slice);
+        post(piece.shard);
       }
     }
   }
 
   /** Any shard can add up the events of a group that had no single id. */
-  private void writeRemainingTallies(Plan plan, SliceBuffer slice) {
+  private void writeRemainingTallies(SliceBuffer slice) {
     for (int group = 0; group < slice.groups.size(); group++) {
       if (slice.hasTally(group)) {
         begin(slice, group);
@@ -151,7 +161,7 @@ final class Outbox {
       }
     }
     nextShard = (nextShard + 1) % shards.count();
-    post(nextShard, plan, slice);
+    post(nextShard);
   }
 
   private void begin(SliceBuffer slice, int group) {
@@ -160,13 +170,21 @@ final class Outbox {
         groups.keys(), groups.keyOffset(group), groups.keyLength(group), slice.takeTally(group));
   }
 
-  private void post(int shard, Plan plan, SliceBuffer slice) {
+  private void post(int shard) {
     writer.flush();
-    for (int i = 0; i < written.size(); i++) {
-      slices
-          .get(shard)
-          .add(new Batch.Slice(plan.name(), slice.startMillis, slice.late, written.get(i)));
+    for (Taker taker : takers) {
+      for (Chunk chunk : written) {
+        slices.get(shard).add(new Batch.Slice(taker.metric, taker.startMillis, taker.late, chunk));
+      }
     }
     written.clear();
+  }
+
+  private void tell(int shard) {
+    for (Taker taker : takers) {
+      if (taker.tellsEveryShard) {
+        slices.get(shard).add(new Batch.Slice(taker.metric, taker.startMillis, false, Chunk.EMPTY));
+      }
+    }
   }
 }

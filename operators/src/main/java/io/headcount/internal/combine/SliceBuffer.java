@@ -11,8 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One metric's events in one slice, since the last flush. Ids are only appended here, each with its
- * cell: its group times the number of stored sets, plus its set.
+ * A {@link MetricBuffer}'s events in one slice, since the last flush. Ids are only appended here,
+ * each with its cell: its group times the number of stored sets, plus its set.
  *
  * <p>Once there are many groups, they are looked up a run of events at a time. Until {@link
  * #settle}, each event of the run stands in a group of its own, numbered after the known ones.
@@ -28,7 +28,6 @@ final class SliceBuffer {
 
   final long startMillis;
   final long endMillis;
-  final boolean late;
   final int sets;
   final List<WholeSet> wholeSets = new ArrayList<>();
   GroupTable groups;
@@ -51,10 +50,9 @@ final class SliceBuffer {
   /** Ids that an event brought as a ready-made set. */
   record WholeSet(int cell, IdSet ids) {}
 
-  SliceBuffer(Plan plan, long startMillis, long endMillis, boolean late) {
+  SliceBuffer(Plan plan, long startMillis, long endMillis) {
     this.startMillis = startMillis;
     this.endMillis = endMillis;
-    this.late = late;
     this.sets = plan.sets().size();
     this.groups = new GroupTable(plan.fields().size());
     this.measureCount = plan.measures().size();

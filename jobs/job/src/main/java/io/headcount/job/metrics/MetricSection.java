@@ -1,5 +1,6 @@
 package io.headcount.job.metrics;
 
+import io.headcount.api.Field;
 import io.headcount.api.Metric;
 import io.headcount.api.Row;
 import io.headcount.api.SetExpr;
@@ -22,6 +23,7 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles one entry of {@code metrics} to the public API. */
 public final class MetricSection {
@@ -31,6 +33,14 @@ public final class MetricSection {
 
   private final Fields fields;
   private Metric<Event> metric;
+
+  /** Equal for one field, which lets metrics with the same groups share their work on an event. */
+  private record Text(int slot) implements Field<Event, String> {
+    @Override
+    public @Nullable String of(Event event) {
+      return event.text(slot);
+    }
+  }
 
   private MetricSection(Metric<Event> metric, Fields fields) {
     this.metric = metric;
@@ -50,8 +60,8 @@ public final class MetricSection {
     filters(section.get("where"), sets);
     sets.expressions().forEach((name, set) -> metric = metric.define(SetExpr.set(name), set));
     for (String field : section.get("by").names()) {
-      int slot = fields.groupSlot(field);
-      apply(section.get("by"), m -> m.by(field, event -> event.text(slot)));
+      Text text = new Text(fields.groupSlot(field));
+      apply(section.get("by"), m -> m.by(field, text));
     }
     apply(section.get("totals"), m -> m.totals(totals(section.get("totals"))));
     metric = new Columns(section.get("columns"), sets, fields).addTo(metric);
@@ -141,8 +151,7 @@ public final class MetricSection {
     if (metric.by().containsKey(field)) {
       throw new IllegalArgumentException("'%s' may not be in 'by' as well".formatted(field));
     }
-    int slot = fields.groupSlot(field);
-    return metric.overlap(field, event -> event.text(slot));
+    return metric.overlap(field, new Text(fields.groupSlot(field)));
   }
 
   private Metric<Event> having(String text) {
