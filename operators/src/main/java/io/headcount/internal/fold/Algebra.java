@@ -48,8 +48,8 @@ final class Algebra {
     if (narrowsLeft && rightToggled.isEmpty()) {
       return apply(operator, leftToggled, rightBase);
     }
-    if (operator == Operator.INTERSECTION && leftToggled.isEmpty()) {
-      return apply(operator, leftBase, rightToggled);
+    if (narrowsLeft && leftToggled.isEmpty()) {
+      return intersection(leftBase, rightToggled);
     }
     IdSet touched = apply(Operator.UNION, leftToggled, rightToggled);
     IdSet left = intersection(leftBase, touched);

@@ -74,14 +74,27 @@ final class Expressions {
   }
 
   private long excess(int node) {
-    if (nodes.get(node) instanceof Node.Binary binary
-        && base(binary.left()).isEmpty()
-        && base(binary.right()).isEmpty()) {
-      return Algebra.size(binary.operator(), toggled(binary.left()), toggled(binary.right()));
+    if (nodes.get(node) instanceof Node.Binary binary) {
+      if (toggled(binary.left()).isEmpty() && toggled(binary.right()).isEmpty()) {
+        return 0;
+      }
+      IdSet left = whole(binary.left());
+      IdSet right = whole(binary.right());
+      if (left != null && right != null) {
+        return Algebra.size(binary.operator(), left, right) - base(node).size();
+      }
     }
     IdSet toggled = toggled(node);
     IdSet base = base(node);
     return base.isEmpty() ? toggled.size() : toggled.size() - 2 * toggled.intersectionSize(base);
+  }
+
+  /** The group's value as one set, unless that would have to be built. */
+  private @Nullable IdSet whole(int node) {
+    if (base(node).isEmpty()) {
+      return toggled(node);
+    }
+    return toggled(node).isEmpty() ? base(node) : null;
   }
 
   private IdSet base(int index) {

@@ -40,7 +40,7 @@ public final class Comparison implements Callable<Integer> {
       names = "--source",
       split = ",",
       defaultValue = "generated,kafka",
-      description = "generated, kafka or both.")
+      description = "Some of generated, kafka and file. Default: ${DEFAULT-VALUE}.")
   private List<Feed> feeds;
 
   @Option(
@@ -87,7 +87,7 @@ public final class Comparison implements Callable<Integer> {
   public Integer call() throws Exception {
     List<Standing> standings = new ArrayList<>();
     try (Scratch scratch = Scratch.create("bench");
-        Services services = new Services(options.seed)) {
+        Services services = new Services(options.seed, scratch.dir())) {
       for (Feed feed : feeds) {
         Map<Workload, List<Contender>> plan = plan(feed);
         List<Workload> toCome = new ArrayList<>(plan.keySet());
@@ -117,14 +117,17 @@ public final class Comparison implements Callable<Integer> {
     Map<Workload, List<Contender>> plan = new LinkedHashMap<>();
     for (String name : names) {
       for (Workload workload : options.workloads(name)) {
-        if (workload.is(feed == Feed.KAFKA ? Trait.GENERATED_ONLY : Trait.KAFKA_ONLY)) {
+        if (workload.is(feed == Feed.GENERATED ? Trait.JOB_FILE_ONLY : Trait.GENERATED_ONLY)
+            || (feed == Feed.FILE && workload.is(Trait.STORES))) {
           continue;
         }
         if (workload.base() != null) {
           plan.putIfAbsent(options.workloads(workload.base()).get(0), List.of(Contender.HEADCOUNT));
         }
         List<Contender> wanted = contenders;
-        if (wanted.isEmpty()) {
+        if (feed == Feed.FILE) {
+          wanted = List.of(Contender.HEADCOUNT);
+        } else if (wanted.isEmpty()) {
           wanted =
               workload.is(Trait.ALONE) ? List.of(Contender.HEADCOUNT) : List.of(Contender.values());
         }

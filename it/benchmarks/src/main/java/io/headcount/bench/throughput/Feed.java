@@ -5,5 +5,7 @@ enum Feed {
   /** A source inside the job. Headcount runs through its Java API. */
   GENERATED,
   /** A local broker. Headcount runs through a job file. */
-  KAFKA
+  KAFKA,
+  /** One file, which only Headcount reads, through a job file. */
+  FILE
 }

@@ -20,12 +20,12 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Headcount as a contender: its Java API on generated input, and a job file on Kafka. */
+/** Headcount as a contender: its Java API on generated input, and otherwise a job file. */
 final class Product {
   private Product() {}
 
   static void attach(Run run, StreamExecutionEnvironment env) throws IOException {
-    if (run.feed() == Feed.KAFKA) {
+    if (run.feed() != Feed.GENERATED) {
       Job.load(Files.writeString(run.folder().resolve("job.yaml"), jobFile(run)).toString())
           .attachTo(env);
       return;
@@ -86,14 +86,16 @@ final class Product {
             """
             name: %s
             input:
-              kafka: {servers: "%s", topics: [%s], stop: latest}
+              %s
               id: {field: user_id, type: %s}
               time: ts
             """
                 .formatted(
                     run.name(),
-                    run.servers(),
-                    run.topic(),
+                    run.feed() == Feed.FILE
+                        ? "files: ['%s']".formatted(run.input())
+                        : "kafka: {servers: '%s', topics: [%s], stop: latest}"
+                            .formatted(run.servers(), run.input()),
                     traffic.ids().isText() ? "string" : "int64"));
     if (traffic.encoding() == Encoding.CSV) {
       text.append("  format: csv\n  csv: {columns: ").append(Encoding.COLUMNS).append("}\n");

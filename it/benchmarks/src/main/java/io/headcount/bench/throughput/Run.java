@@ -16,7 +16,7 @@ record Run(
     Feed feed,
     long seed,
     String servers,
-    String topic,
+    String input,
     String clickHouse,
     Path folder) {
 
@@ -39,7 +39,7 @@ record Run(
         "--workload=" + workload.name(),
         "--source=" + feed,
         "--servers=" + servers,
-        "--topic=" + topic,
+        "--input=" + input,
         "--clickhouse=" + clickHouse,
         "--folder=" + folder);
   }

@@ -2,9 +2,13 @@ package io.headcount.bench.throughput;
 
 import io.headcount.bench.traffic.Topics;
 import io.headcount.bench.traffic.Traffic;
+import io.headcount.bench.traffic.Visits;
 import io.headcount.bench.workloads.Workload;
 import io.headcount.it.services.ClickHouseServer;
 import io.headcount.it.services.KafkaBroker;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -12,28 +16,35 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** The servers of one command. Each starts when first needed, and each topic is filled once. */
+/** The servers and inputs of one command. Each is started or filled when first needed. */
 final class Services implements AutoCloseable {
   private final long seed;
+  private final Path file;
   private final Map<Traffic, String> topics = new HashMap<>();
   private @Nullable KafkaBroker broker;
   private @Nullable ClickHouseServer clickHouse;
+  private @Nullable Traffic inFile;
   private int filled;
 
-  Services(long seed) {
+  Services(long seed, Path scratch) {
     this.seed = seed;
+    this.file = scratch.resolve("visits.jsonl");
   }
 
-  Run prepare(Workload workload, Feed feed, Path folder) {
+  Run prepare(Workload workload, Feed feed, Path folder) throws IOException {
     if (feed == Feed.GENERATED) {
       return new Run(workload, feed, seed, "", "", "", folder);
     }
-    String topic = topics.computeIfAbsent(workload.traffic(), this::fill);
+    String input =
+        feed == Feed.FILE
+            ? write(workload.traffic())
+            : topics.computeIfAbsent(workload.traffic(), this::fill);
     String store = "";
     if (workload.is(Workload.Trait.STORES)) {
       store = "{url: '%s'}".formatted(clickHouse().url());
     }
-    return new Run(workload, feed, seed, broker().servers(), topic, store, folder);
+    String servers = feed == Feed.FILE ? "" : broker().servers();
+    return new Run(workload, feed, seed, servers, input, store, folder);
   }
 
   /** Frees the disk of the topics that none of these workloads reads. */
@@ -84,6 +95,20 @@ final class Services implements AutoCloseable {
       clickHouse = ClickHouseServer.start();
     }
     return clickHouse;
+  }
+
+  private String write(Traffic traffic) throws IOException {
+    if (!traffic.equals(inFile)) {
+      System.err.printf("Writing %,d events%n", traffic.events());
+      Visits visits = new Visits(traffic, seed);
+      try (Writer out = Files.newBufferedWriter(file)) {
+        for (long place = 0; place < traffic.events(); place++) {
+          out.append(traffic.encoding().spell(visits.at(place), traffic.ids())).append('\n');
+        }
+      }
+      inFile = traffic;
+    }
+    return file.toString();
   }
 
   private String fill(Traffic traffic) {

@@ -84,7 +84,7 @@ final class SqlPeer {
                 columns(traffic.ids()),
                 VisitStreams.LATENESS.toSeconds(),
                 run.servers(),
-                run.topic(),
+                run.input(),
                 traffic.encoding() == Encoding.CSV ? "csv" : "json"));
   }
 

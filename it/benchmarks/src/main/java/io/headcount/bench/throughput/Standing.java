@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -113,6 +114,8 @@ final class Standing {
 
   @Override
   public String toString() {
-    return workload.name() + ", " + (feed == Feed.KAFKA ? "Kafka" : "generated");
+    return workload.name()
+        + ", "
+        + (feed == Feed.KAFKA ? "Kafka" : feed.name().toLowerCase(Locale.ROOT));
   }
 }

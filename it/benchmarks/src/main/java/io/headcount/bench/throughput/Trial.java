@@ -54,8 +54,8 @@ final class Trial implements Callable<Integer> {
   @Option(names = "--servers")
   private String servers = "";
 
-  @Option(names = "--topic")
-  private String topic = "";
+  @Option(names = "--input")
+  private String input = "";
 
   @Option(names = "--clickhouse")
   private String clickHouse = "";
@@ -67,7 +67,7 @@ final class Trial implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Workload workload = options.workloads(workloadName).get(0);
-    Run run = new Run(workload, feed, options.seed, servers, topic, clickHouse, folder);
+    Run run = new Run(workload, feed, options.seed, servers, input, clickHouse, folder);
     // Builds the names now, off the clock.
     workload.traffic().pages().names();
     Configuration configuration = configuration(run);

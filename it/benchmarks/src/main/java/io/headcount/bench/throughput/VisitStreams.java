@@ -33,7 +33,7 @@ final class VisitStreams {
     KafkaSource<Visit> source =
         KafkaSource.<Visit>builder()
             .setBootstrapServers(run.servers())
-            .setTopics(run.topic())
+            .setTopics(run.input())
             .setBounded(OffsetsInitializer.latest())
             .setValueOnlyDeserializer(new JsonVisits())
             .build();

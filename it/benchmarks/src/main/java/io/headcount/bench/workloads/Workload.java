@@ -28,7 +28,7 @@ public record Workload(
     /** Peers run only when they are asked for by name. */
     ALONE,
     GENERATED_ONLY,
-    KAFKA_ONLY,
+    JOB_FILE_ONLY,
     /** Open windows send provisional rows every second. */
     PROVISIONAL,
     /** Bitmaps go to ClickHouse and to a topic for Druid. */

@@ -6,7 +6,7 @@ import static io.headcount.bench.workloads.Window.hop;
 import static io.headcount.bench.workloads.Window.tumble;
 import static io.headcount.bench.workloads.Workload.Trait.ALONE;
 import static io.headcount.bench.workloads.Workload.Trait.GENERATED_ONLY;
-import static io.headcount.bench.workloads.Workload.Trait.KAFKA_ONLY;
+import static io.headcount.bench.workloads.Workload.Trait.JOB_FILE_ONLY;
 import static io.headcount.bench.workloads.Workload.Trait.PROVISIONAL;
 import static io.headcount.bench.workloads.Workload.Trait.STORES;
 import static io.headcount.bench.workloads.Workload.Trait.TASK_LOAD;
@@ -65,7 +65,7 @@ public final class Workloads {
         "strings",
         Workload.of("uuids", FOUR_HOURS.ids(Ids.UUID), HOURLY),
         allNew("new-strings", 50 * MILLION, Ids.NEW_UUID));
-    suite("outputs", DAILY.variant("daily-stores", A_DAY).with(KAFKA_ONLY, STORES));
+    suite("outputs", DAILY.variant("daily-stores", A_DAY).with(JOB_FILE_ONLY, STORES));
     suite(
         "state",
         Workload.of("daily-checkpoints", A_DAY, DAILY.question())
@@ -78,7 +78,7 @@ public final class Workloads {
     suite(
         "cost",
         Workload.of("long-hop", SLIDING.traffic(), byPage(hop("24h", "1m"))).against(SLIDING),
-        tenMetrics().against(TUMBLE).with(KAFKA_ONLY),
+        tenMetrics().against(TUMBLE).with(JOB_FILE_ONLY),
         even,
         even.variant("hot-group", FOUR_HOURS.pages(Pages.HUNDRED_ONE_HOT)));
     suite("tenfold", tenfold(TUMBLE), tenfold(ROLLUP), tenfold(TOP), tenfold(RETENTION));
@@ -93,12 +93,18 @@ public final class Workloads {
         "untuned",
         TUMBLE
             .variant("wide-json", FOUR_HOURS.scaled(0.1).encoding(Encoding.WIDE_JSON))
-            .with(KAFKA_ONLY),
-        TUMBLE.variant("csv", FOUR_HOURS.encoding(Encoding.CSV)).with(KAFKA_ONLY),
+            .with(JOB_FILE_ONLY),
+        TUMBLE.variant("csv", FOUR_HOURS.encoding(Encoding.CSV)).with(JOB_FILE_ONLY),
         TUMBLE.variant("long-groups", FOUR_HOURS.pages(Pages.HUNDRED_LONG)),
         TUMBLE.variant("snowflake", FOUR_HOURS.ids(Ids.SNOWFLAKE)),
         SLIDING.variant("out-of-order", SLIDING.traffic().disorder(ofSeconds(25))),
         DAILY.variant("provisional", A_DAY).with(GENERATED_ONLY, PROVISIONAL));
+    suite(
+        "features",
+        feature("overlap", Feature.Kind.OVERLAP, TUMBLE),
+        feature("sums", Feature.Kind.SUMS, TUMBLE),
+        feature("funnel", Feature.Kind.FUNNEL, SLIDING),
+        feature("elsewhere", Feature.Kind.ELSEWHERE, DAILY));
     suite("load", load(8, "2g"), load(120, "8g"));
   }
 
@@ -141,6 +147,11 @@ public final class Workloads {
   private static Workload allNew(String name, long events, Ids ids) {
     return Workload.of(name, Traffic.of(events, ofHours(4)).ids(ids), DAY_TOTAL)
         .with(ALONE, GENERATED_ONLY);
+  }
+
+  private static Workload feature(String name, Feature.Kind kind, Workload base) {
+    return Workload.of(name, base.traffic(), new Feature(kind, base.question().window()))
+        .against(base);
   }
 
   private static Workload tenfold(Workload base) {
