@@ -28,8 +28,13 @@ public final class KeyTable {
       hash = HashCommon.mix(hash ^ (long) LONGS.get(bytes, at));
     }
     long tail = 0;
-    for (; at < end; at++) {
-      tail = tail << 8 | (bytes[at] & 0xFF);
+    if (length >= Long.BYTES) {
+      long last = Long.reverseBytes((long) LONGS.get(bytes, end - Long.BYTES));
+      tail = last & ((1L << (Byte.SIZE * (end - at))) - 1);
+    } else {
+      for (; at < end; at++) {
+        tail = tail << 8 | (bytes[at] & 0xFF);
+      }
     }
     return HashCommon.murmurHash3(Long.rotateLeft(hash, 56) ^ tail);
   }

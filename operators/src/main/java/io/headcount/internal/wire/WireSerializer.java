@@ -32,6 +32,7 @@ public abstract class WireSerializer<T> extends TypeSerializer<T> {
   private final Class<T> type;
   private final int version;
   private transient @Nullable ByteWriter scratch;
+  private transient byte @Nullable [] body;
 
   protected WireSerializer(Class<T> type, int version) {
     this.type = type;
@@ -40,6 +41,7 @@ public abstract class WireSerializer<T> extends TypeSerializer<T> {
 
   protected abstract void write(T value, ByteWriter out);
 
+  /** The value must not keep the buffer or its array. */
   protected abstract T read(ByteBuffer in) throws IOException;
 
   /** The type for streams that this serializer carries. */
@@ -90,9 +92,12 @@ public abstract class WireSerializer<T> extends TypeSerializer<T> {
           "this release reads version %d of %s, but found version %d"
               .formatted(version, type.getSimpleName(), written));
     }
-    byte[] body = new byte[source.readInt()];
-    source.readFully(body);
-    return read(ByteBuffer.wrap(body));
+    int size = source.readInt();
+    if (body == null || body.length < size) {
+      body = new byte[size];
+    }
+    source.readFully(body, 0, size);
+    return read(ByteBuffer.wrap(body, 0, size));
   }
 
   @Override
