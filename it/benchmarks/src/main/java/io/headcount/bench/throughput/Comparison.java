@@ -29,6 +29,7 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nOther commands: archive, chaos, decode, latency, startup.%n%nSuites:%n")
 public final class Comparison implements Callable<Integer> {
   private static final double HOUR_SECONDS = 3600;
+  private static final double PRUNE_RATIO = 1.2;
 
   @Parameters(
       paramLabel = "WORKLOAD",
@@ -58,6 +59,11 @@ public final class Comparison implements Callable<Integer> {
           "Stops a peer after these seconds, or with an x after that multiple of Headcount's"
               + " time, and does not run it again. Default: ${DEFAULT-VALUE}.")
   private String cap = "60";
+
+  @Option(
+      names = "--prune",
+      description = "Also stops a peer once it has taken a fifth longer than another peer.")
+  private boolean prune;
 
   @Option(names = "--peer-heap", description = "Default: ${DEFAULT-VALUE}.")
   private String peerHeap = "8g";
@@ -173,7 +179,7 @@ public final class Comparison implements Callable<Integer> {
     command.addAll(options.arguments());
     command.addAll(run.arguments());
     command.add("--contender=" + contender);
-    command.add("--cap=" + (contender.isPeer() ? capSeconds(standing) : HOUR_SECONDS));
+    command.add("--cap=" + (contender.isPeer() ? capSeconds(standing, contender) : HOUR_SECONDS));
     Process trial =
         new ProcessBuilder(command)
             .inheritIO()
@@ -197,7 +203,18 @@ public final class Comparison implements Callable<Integer> {
         result.counts().rows());
   }
 
-  private double capSeconds(Standing standing) {
+  private double capSeconds(Standing standing, Contender peer) {
+    double seconds = givenCapSeconds(standing);
+    for (Contender other : Contender.values()) {
+      if (prune && other != peer && other.isPeer() && !standing.isOut(other)) {
+        double bound = PRUNE_RATIO * standing.seconds(other);
+        seconds = bound < seconds ? bound : seconds;
+      }
+    }
+    return seconds;
+  }
+
+  private double givenCapSeconds(Standing standing) {
     if (!cap.endsWith("x")) {
       return Double.parseDouble(cap);
     }
