@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 import org.roaringbitmap.BitmapContainer;
-import org.roaringbitmap.CharIterator;
 import org.roaringbitmap.Container;
 
 /**
@@ -15,9 +14,6 @@ import org.roaringbitmap.Container;
 final class Blocks {
   static final int LOW_BITS = 16;
   static final long MAX_KEY = -1L >>> LOW_BITS;
-
-  /** A set of so few blocks is likely a shard's working set, which bitsets serve best. */
-  private static final int FEW_BLOCKS = 6;
 
   private static final int OBJECT_BYTES = 72;
   private static final int SLOT_BYTES = 12;
@@ -127,13 +123,7 @@ final class Blocks {
 
   void forEach(LongConsumer action) {
     for (int i = 0; i < count; i++) {
-      forEach(keys[i], containers[i], action);
-    }
-  }
-
-  static void forEach(long key, Container container, LongConsumer action) {
-    for (CharIterator lows = container.getCharIterator(); lows.hasNext(); ) {
-      action.accept(key << LOW_BITS | lows.next());
+      Containers.forEach(keys[i], containers[i], action);
     }
   }
 
@@ -157,7 +147,7 @@ final class Blocks {
       if (index < 0 || !(containers[index] instanceof BitmapContainer)) {
         break;
       }
-      int to = runEnd(ids, from, length, false);
+      int to = SortedIds.runEnd(ids, from, length, false);
       put(index, Containers.add(take(index), ids, from, to));
       from = to;
     }
@@ -168,7 +158,7 @@ final class Blocks {
   boolean tryAdd(long key, ByteBuffer in, int lows) {
     int index = indexOf(key);
     if (index < 0
-        || !(Containers.opened(containers[index], lows, bitsetAbove())
+        || !(Containers.opened(containers[index], lows, Containers.bitsetAbove(count))
             instanceof BitmapContainer bitset)) {
       return false;
     }
@@ -203,7 +193,7 @@ final class Blocks {
   }
 
   void addAll(long[] sorted, int length) {
-    int bitsetAbove = bitsetAbove();
+    int bitsetAbove = Containers.bitsetAbove(count);
     Blocks missing = null;
     for (int from = 0, to; from < length; from = to) {
       to = SortedIds.blockEnd(sorted, from, length);
@@ -226,10 +216,10 @@ final class Blocks {
 
   /** Unless {@code sorted}, the ids may be in any order and repeat. */
   void removeAll(long[] ids, int length, boolean sorted) {
-    int bitsetAbove = bitsetAbove();
+    int bitsetAbove = Containers.bitsetAbove(count);
     boolean emptied = false;
     for (int from = 0, to; from < length; from = to) {
-      to = runEnd(ids, from, length, sorted);
+      to = SortedIds.runEnd(ids, from, length, sorted);
       int index = indexOf(keyOf(ids[from]));
       if (index >= 0) {
         Container open = Containers.opened(take(index), 0, bitsetAbove);
@@ -271,7 +261,7 @@ final class Blocks {
   int filter(long[] ids, int length, boolean sorted, boolean members, long[] out) {
     int kept = 0;
     for (int from = 0, to; from < length; from = to) {
-      to = runEnd(ids, from, length, sorted);
+      to = SortedIds.runEnd(ids, from, length, sorted);
       int index = indexOf(keyOf(ids[from]));
       if (index >= 0 && sorted && !(containers[index] instanceof BitmapContainer)) {
         kept = Containers.filterSorted(containers[index], ids, from, to, members, out, kept);
@@ -312,22 +302,6 @@ final class Blocks {
       }
     }
     return common;
-  }
-
-  /** The end of the ids that follow {@code ids[from]} in its block. */
-  private static int runEnd(long[] ids, int from, int to, boolean sorted) {
-    if (sorted) {
-      return SortedIds.blockEnd(ids, from, to);
-    }
-    int end = from + 1;
-    while (end < to && keyOf(ids[end] ^ ids[from]) == 0) {
-      end++;
-    }
-    return end;
-  }
-
-  private int bitsetAbove() {
-    return count <= FEW_BLOCKS ? Containers.EARLIEST_BITSET : Containers.EARLY_BITSET;
   }
 
   /** The block's index, or -1. */

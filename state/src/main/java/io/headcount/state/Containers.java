@@ -1,5 +1,6 @@
 package io.headcount.state;
 
+import java.util.function.LongConsumer;
 import org.roaringbitmap.ArrayContainer;
 import org.roaringbitmap.BitmapContainer;
 import org.roaringbitmap.CharIterator;
@@ -29,6 +30,9 @@ final class Containers {
   /** Well below those, so that a size that hovers does not convert each time. */
   static final int MIN_BITSET = 64;
 
+  /** A set of so few blocks is likely a shard's working set, which bitsets serve best. */
+  private static final int FEW_BLOCKS = 6;
+
   private static final int OBJECT_BYTES = 40;
 
   /** From this ratio of sizes on, changing an array id by id beats a merge. */
@@ -55,6 +59,17 @@ final class Containers {
       bitset.add((char) ids[i]);
     }
     return bitset;
+  }
+
+  static void forEach(long key, Container container, LongConsumer action) {
+    for (CharIterator lows = container.getCharIterator(); lows.hasNext(); ) {
+      action.accept(key << Blocks.LOW_BITS | lows.next());
+    }
+  }
+
+  /** The size above which a container that is being changed becomes a bitset. */
+  static int bitsetAbove(int blocksInSet) {
+    return blocksInSet <= FEW_BLOCKS ? EARLIEST_BITSET : EARLY_BITSET;
   }
 
   /** The container in the form that best takes {@code incoming} more ids. */

@@ -112,7 +112,7 @@ abstract sealed class Members permits IdSet {
   /** Adds a block's ids, and takes over the container. Call {@link #chooseForm} after the last. */
   void addBlock(long key, Container container) {
     if (blocks == null && container.getCardinality() < Containers.MIN_BITSET) {
-      Blocks.forEach(key, container, this::add);
+      Containers.forEach(key, container, this::add);
       return;
     }
     if (blocks == null) {

@@ -57,6 +57,18 @@ final class SortedIds {
     return gallop(ids, from, to, (key + 1) << Blocks.LOW_BITS);
   }
 
+  /** The end of the ids that follow {@code ids[from]} in its block, sorted or not. */
+  static int runEnd(long[] ids, int from, int to, boolean sorted) {
+    if (sorted) {
+      return blockEnd(ids, from, to);
+    }
+    int end = from + 1;
+    while (end < to && Blocks.keyOf(ids[end] ^ ids[from]) == 0) {
+      end++;
+    }
+    return end;
+  }
+
   /** Counts the blocks that the ids touch, and gives up at {@code limit}. */
   static int countBlocks(long[] ids, int count, int limit) {
     int blocks = 0;

@@ -70,7 +70,7 @@ final class Splitter {
   private void addBlock(long key, Container container) {
     int body = Containers.storedBytes(container);
     if (SET_BYTES + HIGH_WORD_BYTES + BLOCK_BYTES + body > maxBytes) {
-      Blocks.forEach(key, container, this::addId);
+      Containers.forEach(key, container, this::addId);
     } else {
       makeRoom(key, body);
       piece.addBlock(key, container.clone());
