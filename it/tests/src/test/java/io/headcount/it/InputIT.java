@@ -114,7 +114,9 @@ class InputIT {
               () ->
                   Stream.concat(rows.stream(), values(run.rows()).stream()).distinct().count()
                       >= 3);
-          Await.until("a checkpoint of all that was read", () -> committed(broker) == 8);
+          // A checkpoint that has this event also has the watermark that closed those days.
+          broker.produce("handover", List.of(event(8, 4)));
+          Await.until("a checkpoint of all that was read", () -> committed(broker) == 9);
         }
         run.kill();
         rows.addAll(values(run.rows()));
@@ -125,9 +127,9 @@ class InputIT {
     Files.delete(history);
     broker.produce("handover", List.of(event(9, 3)));
     try (Cli.Running last = Cli.start(folder, "run", job, "--parallelism", 1)) {
-      Await.until("the late event's checkpoint", () -> committed(broker) == 9);
+      Await.until("the late event's checkpoint", () -> committed(broker) == 10);
       Cli.Result result = last.terminate();
-      assertThat(result.err()).contains("read 700,012 = accepted 700,007 + late 1 + rejected 4");
+      assertThat(result.err()).contains("read 700,013 = accepted 700,008 + late 1 + rejected 4");
     }
 
     assertThat(broker.read("handover-rejects").stream().map(r -> Cli.parse(r.value()).get(0)))
@@ -137,7 +139,7 @@ class InputIT {
                     + " "
                     + (r.has("line") ? "line " + r.get("line") : r.get("offset")))
         .containsOnly(
-            "out_of_range line 700001", "out_of_range 0", "tombstone 2", "malformed 3", "late 8");
+            "out_of_range line 700001", "out_of_range 0", "tombstone 2", "malformed 3", "late 9");
   }
 
   @Test
