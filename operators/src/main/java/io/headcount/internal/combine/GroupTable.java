@@ -40,7 +40,7 @@ final class GroupTable {
 
   /**
    * Numbers consecutive groups. Each of the short loops lets the processor wait for many reads at
-   * once, which makes this several times faster than one group at a time in a large table.
+   * once, where one group at a time would wait for each read of a large table in turn.
    */
   int[] internAll(@Nullable String[] groups, int count) {
     int[] indexes = new int[count];
