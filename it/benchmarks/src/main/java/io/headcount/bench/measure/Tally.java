@@ -52,17 +52,22 @@ public final class Tally {
 
   /** The same up to a window's end. */
   public static Counts ofJson(Path file, long lastWindowEndMillis) throws IOException {
+    try (Stream<String> lines = Files.lines(file)) {
+      return ofJson(lines, lastWindowEndMillis);
+    }
+  }
+
+  /** The same of lines. */
+  public static Counts ofJson(Stream<String> lines, long lastWindowEndMillis) throws IOException {
     Tally tally = new Tally(lastWindowEndMillis);
     ObjectMapper json = new ObjectMapper();
-    try (Stream<String> lines = Files.lines(file)) {
-      for (String line : (Iterable<String>) lines.filter(Tally::isFinalRow)::iterator) {
-        JsonNode row = json.readTree(line);
-        tally.window(
-            OffsetDateTime.parse(row.path("window_end").asText()).toInstant().toEpochMilli());
-        row.path("group").forEach(value -> tally.group(value.textValue()));
-        row.path("values").forEach(value -> tally.value(value.asLong()));
-        tally.add();
-      }
+    for (String line : (Iterable<String>) lines.filter(Tally::isFinalRow)::iterator) {
+      JsonNode row = json.readTree(line);
+      tally.window(
+          OffsetDateTime.parse(row.path("window_end").asText()).toInstant().toEpochMilli());
+      row.path("group").forEach(value -> tally.group(value.textValue()));
+      row.path("values").forEach(value -> tally.value(value.asLong()));
+      tally.add();
     }
     return tally.counts();
   }

@@ -43,15 +43,21 @@ public final class WarmJobs {
     }
   }
 
+  /** Runs a {@code headcount} command in this JVM, and throws unless it succeeds. */
+  public static void execute(PrintWriter out, String... args) throws IOException {
+    StringWriter err = new StringWriter();
+    if (Main.execute(out, new PrintWriter(err), args) != 0) {
+      throw new IOException(err.toString());
+    }
+  }
+
   private static double time(String yaml, Path input, int job) throws IOException {
     Path file =
         Files.writeString(input.resolveSibling("job.yaml"), yaml.formatted(input.getFileName()));
-    StringWriter err = new StringWriter();
+
     try (var out = new PrintWriter(Files.newBufferedWriter(rows(input, job)))) {
       long startNanos = System.nanoTime();
-      if (Main.execute(out, new PrintWriter(err), "run", file.toString()) != 0) {
-        throw new IOException(err.toString());
-      }
+      execute(out, "run", file.toString());
       return (System.nanoTime() - startNanos) / 1e9;
     }
   }

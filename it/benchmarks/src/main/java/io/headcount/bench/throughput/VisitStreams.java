@@ -10,7 +10,6 @@ import io.headcount.bench.workloads.Workload;
 import io.headcount.job.connector.source.kafka.KafkaInput;
 import java.time.Duration;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -50,11 +49,7 @@ final class VisitStreams {
         traffic
             .disorder()
             .plus(workload.is(Workload.Trait.UNCORRECTED) ? traffic.late() : Duration.ZERO);
-    return env.fromSource(
-        new VisitSource(traffic, run.seed(), workload.checkpoints(), lateness),
-        WatermarkStrategy.noWatermarks(),
-        "visits",
-        Types.POJO(Visit.class));
+    return new VisitSource(traffic, run.seed(), workload.checkpoints(), lateness).in(env);
   }
 
   private static DataStream<Visit> fromKafka(Run run, StreamExecutionEnvironment env) {

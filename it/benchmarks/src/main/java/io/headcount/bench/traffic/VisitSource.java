@@ -8,6 +8,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.Source;
@@ -19,6 +21,8 @@ import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
 import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Generates traffic inside the job, with timestamps and watermarks. Reader r of n makes every n-th
@@ -46,6 +50,11 @@ public final class VisitSource
     this.seed = seed;
     this.checkpoints = checkpoints;
     this.latenessMillis = lateness.toMillis();
+  }
+
+  public DataStream<Visit> in(StreamExecutionEnvironment env) {
+    return env.fromSource(
+        this, WatermarkStrategy.noWatermarks(), "visits", Types.POJO(Visit.class));
   }
 
   /** Waits until this many readers in this JVM have stopped, acts, and lets them go on. */
