@@ -38,6 +38,11 @@ public record Log(Series series, long time) {
     return get(Field.PAGES) > 256 + 32 * bytes() / LogPages.PAGE_BYTES;
   }
 
+  /** The same, by the stricter measure for a log that every correction reads. */
+  public boolean isPatchy() {
+    return get(Field.PAGES) > 8 + 8 * bytes() / LogPages.PAGE_BYTES;
+  }
+
   /** The size up to which the log is taken to hold few repeats. */
   public long compactBytes() {
     return get(Field.COMPACT_BYTES);

@@ -74,7 +74,8 @@ final class LookBacks {
       long fromMillis =
           startMillis < openMillis ? horizonMillis : Math.max(horizonMillis, openMillis);
       for (Log log : past.activeGroups(fromMillis, startMillis)) {
-        markActive(decode(log, new GroupData(groups, 0)), log.time());
+        markActive(
+            new GroupData(groups, 0).read(log, GroupData.Content.VERBATIM, reader), log.time());
       }
     }
     openMillis = startMillis;
@@ -169,7 +170,8 @@ final class LookBacks {
       if (recents[index] == null
           && recent.windows() > 1
           && !plan.program().isMixed(node.operand())) {
-        recents[index] = new RecentUnion(memory, groups, this::decode);
+        recents[index] =
+            new RecentUnion(memory, groups, (log, into) -> past.read(memory, log, into, reader));
       }
       RecentUnion union = recents[index];
       return union == null
@@ -186,10 +188,6 @@ final class LookBacks {
       seen[memory] = sets;
     }
     return sets;
-  }
-
-  private GroupData decode(Log log, GroupData into) throws IOException {
-    return into.read(log, GroupData.Content.VERBATIM, reader);
   }
 
   private void markActive(GroupData window, long startMillis) {

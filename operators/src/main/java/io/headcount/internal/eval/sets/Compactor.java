@@ -84,6 +84,33 @@ public record Compactor(Log scratch, long passBytes, Futility futility) {
     moveTo(target);
   }
 
+  /** Follows a correction's append, so that a long trickle of them does not leave many pages. */
+  public void tidy(Log log, int setCount, GroupData.Content content) throws IOException {
+    if (log.isPatchy()) {
+      rewrite(log, List.of(log), setCount, content);
+    }
+  }
+
+  /** Appends to a log of toggles what the other logs toggle together, if anything. */
+  void toggle(Log target, List<Log> logs) throws IOException {
+    combine(logs, 1, GroupData.Content.TOGGLES);
+    scratch.read(target::append);
+    scratch.delete();
+    tidy(target, 1, GroupData.Content.TOGGLES);
+  }
+
+  /**
+   * Adds another log's groups to one that lists each once, and is left alone if it has them all.
+   */
+  void addGroups(Log target, Log other) throws IOException {
+    combine(List.of(target, other), 0, GroupData.Content.VERBATIM);
+    if (scratch.bytes() == target.bytes()) {
+      scratch.delete();
+    } else {
+      moveTo(target);
+    }
+  }
+
   private void combine(List<Log> logs, int setCount, GroupData.Content content) throws IOException {
     long weight = logs.stream().mapToLong(Log::weight).sum();
     for (ShardPart part : ShardPart.all(1, ShardPart.countFor((double) weight, passBytes))) {

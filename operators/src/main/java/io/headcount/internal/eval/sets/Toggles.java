@@ -125,8 +125,7 @@ public final class Toggles {
       throws IOException {
     for (long time :
         WindowHistory.newestFirst(Stream.of(before.changes, after.changes), fromMillis)) {
-      List<Log> all = List.of(at(time), before.at(time), after.at(time));
-      compactor.rewrite(at(time), all, 1, GroupData.Content.TOGGLES);
+      compactor.toggle(at(time), List.of(before.at(time), after.at(time)));
     }
   }
 

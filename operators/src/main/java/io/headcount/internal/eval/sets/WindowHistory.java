@@ -2,6 +2,7 @@ package io.headcount.internal.eval.sets;
 
 import io.headcount.internal.codec.Chunk;
 import io.headcount.internal.plan.MetricPlan;
+import io.headcount.internal.plan.Node;
 import io.headcount.internal.plan.Program;
 import io.headcount.internal.store.Log;
 import io.headcount.internal.store.LogKinds;
@@ -20,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * The logs in which one shard remembers a metric's earlier windows, as far as its expressions reach
  * from the first window that may yet be evaluated. A log's time is its window's start.
  *
- * <p>Each {@link Program.Memory} has a log for each window. A window without one has the value of
- * the nearest earlier one that has, so a shard with nothing to do can skip any number of windows.
- * The union of all is kept as toggles: apart for each window that may be corrected, and in one log
- * for those before. Further logs name the groups that had events. What {@code earlier} looks back
- * to, and the audiences, are toggles by step.
+ * <p>Each {@link Program.Memory} has a log for each window, to which corrections append toggles. A
+ * window without one has the value of the nearest earlier one that has, so a shard with nothing to
+ * do can skip any number of windows. The union of all is kept as toggles: apart for each window
+ * that may be corrected, and in one log for those before. Further logs name the groups that had
+ * events. What {@code earlier} looks back to, and the audiences, are toggles by step.
  */
 public final class WindowHistory {
   private final MetricPlan plan;
@@ -110,10 +111,20 @@ public final class WindowHistory {
       throws IOException {
     GroupSets union = new GroupSets(0);
     for (Log log : windows(memory, logTime(memory, firstMillis), lastMillis + 1)) {
-      union.unite(
-          new GroupData(reader.groups(), 1).read(log, GroupData.Content.VERBATIM, reader).sets(0));
+      union.unite(read(memory, log, new GroupData(reader.groups(), 1), reader).sets(0));
     }
     return union;
+  }
+
+  /** Adds the value in one of a memory's {@link #windows} to a frame, and returns that. */
+  public GroupData read(int memory, Log log, GroupData into, PartReader reader) throws IOException {
+    Program program = plan.program();
+    if (program.nodes().get(program.memories().get(memory).node()) instanceof Node.Stored) {
+      // Late events only add to a stored set, so its toggles may as well be united.
+      return into.read(log, GroupData.Content.VERBATIM, reader);
+    }
+    into.addAll(into.blank().read(log, GroupData.Content.TOGGLES, reader));
+    return into;
   }
 
   public List<Log> activeGroups(long fromMillis, long toMillis) {
@@ -224,16 +235,16 @@ public final class WindowHistory {
       for (long time : newestFirst(all.stream().map(Remembered::windows), startMillis)) {
         List<Log> values =
             all.stream()
+                .skip(1)
                 .map(each -> each.windows.lastBefore(time + 1))
                 .filter(Objects::nonNull)
                 .toList();
-        compactor.rewrite(window(index, time), values, 1, GroupData.Content.TOGGLES);
+        compactor.toggle(ownWindow(index, time), values);
       }
       seen(index).correct(before.seen(index), after.seen(index), startMillis, compactor);
     }
     for (Log theirs : after.activeGroups(startMillis, Series.NONE)) {
-      Log mine = activeGroups(theirs.time());
-      compactor.rewrite(mine, List.of(mine, theirs), 0, GroupData.Content.VERBATIM);
+      compactor.addGroups(activeGroups(theirs.time()), theirs);
     }
   }
 
@@ -260,6 +271,20 @@ public final class WindowHistory {
       sum += toggles.measure(measure);
     }
     return sum + measure.of(activeGroups, plan.reach().horizon(startMillis), Series.NONE);
+  }
+
+  /** A window's log, which is given the value that it repeats if it does not exist yet. */
+  private Log ownWindow(int memory, long startMillis) throws IOException {
+    Series windows = memories.get(memory).windows;
+    Log own = windows.log(startMillis);
+    Log floor = windows.lastBefore(startMillis + 1);
+    if (!own.equals(floor)) {
+      own.append(Chunk.EMPTY);
+      if (floor != null) {
+        floor.read(own::append);
+      }
+    }
+    return own;
   }
 
   private long earlier(long startMillis, int windows) {

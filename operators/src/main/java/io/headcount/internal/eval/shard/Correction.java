@@ -1,24 +1,26 @@
 package io.headcount.internal.eval.shard;
 
+import io.headcount.internal.codec.ByteWriter;
 import io.headcount.internal.codec.Chunk;
-import io.headcount.internal.codec.EntryReader;
 import io.headcount.internal.codec.EntryWriter;
 import io.headcount.internal.codec.EventReader;
-import io.headcount.internal.codec.EventWriter;
 import io.headcount.internal.codec.GroupTally;
 import io.headcount.internal.eval.kind.CountSink;
 import io.headcount.internal.eval.sets.WindowHistory;
 import io.headcount.internal.plan.MetricPlan;
 import io.headcount.internal.store.Log;
-import io.headcount.state.IdSet;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what some late chunks change in one shard. Whether a set has an id depends on that id
- * alone, so only the late ids matter: the kept logs are copied twice with no other ids, one copy
- * gets the late chunks too, both fire their steps again, and the difference is the correction.
+ * Works out what some late chunks change. Whether a set has an id depends on that id alone, so only
+ * the late ids matter: the kept logs are copied twice with no other ids, one copy gets the late
+ * chunks too, both fire their steps again, and the difference is the correction.
  *
  * <pre>
  *          kept: Mon  Tue      new users: Mon  Tue
@@ -29,78 +31,115 @@ import org.jspecify.annotations.Nullable;
  *
  * The copies have no tallies, so those that come out are the late events' own. They lie in the
  * store and are read in parts like any logs, so any number of ids may be late.
+ *
+ * <p>Shards have no id in common. So where there is no history to correct, several share one pair
+ * of copies, and each step is counted twice for them all.
  */
-final class Correction {
+public final class Correction {
   private static final String BEFORE = "\0before ";
   private static final String AFTER = "\0after ";
 
-  private final ShardMetric real;
+  /** Shards join until they keep this much, so that a correction ends well within a burst. */
+  private static final long MAX_JOINT_BYTES = 16 << 20;
+
+  private final ShardMetric first;
   private final MetricPlan plan;
-  private final List<Log> late;
-  private final IdSet ids = new IdSet();
+  private final ShardMetric before;
+  private final ShardMetric after;
+  private long keptBytes;
 
-  /** A bit for the low 16 bits of each late id, which rules out most others at once. */
-  private final long[] lows = new long[1024];
+  /** The first step to fire again. */
+  private long fromMillis = ShardMetric.NEVER;
 
-  /**
-   * Whether a step may fire that did not before, although the shard's other ids count in it. They
-   * must then all be copied.
-   */
-  private final boolean takesAllIds;
+  private final List<ShardMetric> copied = new ArrayList<>();
+  private final Map<ShardMetric, List<Log>> late = new LinkedHashMap<>();
 
-  /** The late logs are in order, and there is at least one. */
-  Correction(ShardMetric real, List<Log> late) {
-    this.real = real;
-    this.plan = real.plan;
-    this.late = late;
-    this.takesAllIds =
+  /** Begins with no late chunks, for this shard and any that it {@link #takes}. */
+  public Correction(ShardMetric first) throws IOException {
+    this.first = first;
+    this.plan = first.plan;
+    this.before = blank(BEFORE);
+    this.after = blank(AFTER);
+  }
+
+  /** Whether another shard can be added after the first. */
+  public boolean takes(ShardMetric other) {
+    return other.plan == plan
+        && !plan.program().remembers()
+        && !plan.program().needsEveryShard()
+        && other.firstOpenMillis() == first.firstOpenMillis()
+        && other.keptFromMillis() == first.keptFromMillis()
+        && keptBytes < MAX_JOINT_BYTES;
+  }
+
+  /** Adds a shard's late chunks of the slices from this time on. Nothing else may use it now. */
+  public void add(ShardMetric real, long sliceMillis) throws IOException {
+    List<Log> logs = real.late.between(sliceMillis, ShardMetric.NEVER);
+    for (Log log : logs) {
+      gather(log);
+    }
+    late.put(real, logs);
+    // A step may fire that did not before, although the shard's other ids count in it.
+    boolean takesAllIds =
         plan.program().needsEveryShard()
-            && late.stream().anyMatch(log -> real.slices.logs().get(log.time()) == null);
-  }
-
-  boolean changesAnything() {
-    return takesAllIds || late.stream().anyMatch(log -> log.bytes() > 0);
-  }
-
-  /** Sends the differences, and corrects the real history. The real slices are left as they are. */
-  void run(CountSink.ByStep out) throws IOException {
-    long fromMillis = Math.max(late.get(0).time(), real.keptFromMillis());
-
-    long endMillis = real.firstOpenMillis();
-    for (Log log : late) {
-      log.read(this::addIds);
+            && logs.stream().anyMatch(log -> real.slices.logs().get(log.time()) == null);
+    if (!takesAllIds && logs.stream().allMatch(log -> log.bytes() == 0)) {
+      return;
     }
-    ids.forEach(id -> lows[(char) id >>> 6] |= 1L << id);
-    ShardMetric before = blank(BEFORE);
-    ShardMetric after = blank(AFTER);
-    copy(real, before, fromMillis, this::copyLateIds);
+    if (plan.program().remembers()) {
+      real.dropCache();
+    }
+    long ownMillis = Math.max(logs.get(0).time(), real.keptFromMillis());
+    fromMillis = Math.min(fromMillis, ownMillis);
+    copied.add(real);
+    keptBytes += real.slices.logs().bytes(plan.slicer().windowStart(ownMillis), ShardMetric.NEVER);
+    copy(
+        real,
+        before,
+        ownMillis,
+        takesAllIds ? LateSieve::copyAll : new LateSieve(plan, logs, real.heap.passBytes / 4));
+  }
+
+  /** Sends the differences, and moves the late chunks into the shards' slices and history. */
+  public void run(CountSink.ByStep out) throws IOException {
+    if (!copied.isEmpty()) {
+      compare(out);
+    }
+    for (Map.Entry<ShardMetric, List<Log>> shard : late.entrySet()) {
+      shard.getKey().absorb(shard.getValue());
+    }
+  }
+
+  private void compare(CountSink.ByStep out) throws IOException {
     copy(before, after, fromMillis, (from, to) -> from.read(to::append));
-    for (Log log : late) {
-      log.read(after.slices.logs().log(log.time())::append);
+    long lastEvent = Long.MIN_VALUE;
+    for (ShardMetric real : copied) {
+      lastEvent = Math.max(lastEvent, real.lastEventBefore(fromMillis));
+      for (Log log : Objects.requireNonNull(late.get(real))) {
+        log.read(after.slices.logs().log(log.time())::append);
+      }
     }
-    long lastEvent = real.lastEventBefore(fromMillis);
     before.resumeAt(fromMillis, lastEvent);
     after.resumeAt(fromMillis, Math.max(lastEvent, after.lastEventBefore(fromMillis)));
     fire(
         before,
-        endMillis,
         (step, counting) -> out.add(step, sink -> counting.countInto(new Negated(sink, plan))));
-    fire(after, endMillis, out);
-    real.past.correct(before.past, after.past, fromMillis, real.compactor);
-    real.store.delete(real.shard, BEFORE + plan.name());
-    real.store.delete(real.shard, AFTER + plan.name());
+    fire(after, out);
+    first.past.correct(before.past, after.past, fromMillis, first.compactor);
+    first.store.delete(first.shard, BEFORE + plan.name());
+    first.store.delete(first.shard, AFTER + plan.name());
   }
 
   private ShardMetric blank(String role) throws IOException {
-    HeapAccount heap = new HeapAccount(real.heap.passBytes, real.heap.passBytes);
-    return new ShardMetric(plan, real.store, real.shard, role + plan.name(), heap);
+    HeapAccount heap = new HeapAccount(first.heap.passBytes, first.heap.passBytes);
+    return new ShardMetric(plan, first.store, first.shard, role + plan.name(), heap);
   }
 
-  private void copy(ShardMetric from, ShardMetric to, long fromMillis, WindowHistory.Copier copier)
+  private void copy(ShardMetric from, ShardMetric to, long sliceMillis, WindowHistory.Copier copier)
       throws IOException {
-    from.past.copyTo(to.past, fromMillis, copier);
-    long startMillis = plan.slicer().windowStart(fromMillis);
-    for (Log log : from.slices.logs().each(startMillis, real.firstOpenMillis())) {
+    from.past.copyTo(to.past, sliceMillis, copier);
+    long startMillis = plan.slicer().windowStart(sliceMillis);
+    for (Log log : from.slices.logs().each(startMillis, first.firstOpenMillis())) {
       Log copy = to.slices.logs().log(log.time());
       if (plan.program().needsEveryShard()) {
         // An empty log makes its step fire, as the real one did.
@@ -110,57 +149,33 @@ final class Correction {
     }
   }
 
-  private static void fire(ShardMetric copy, long endMillis, CountSink.ByStep out)
-      throws IOException {
+  private void fire(ShardMetric copy, CountSink.ByStep out) throws IOException {
+    long endMillis = first.firstOpenMillis();
     for (long slice; (slice = copy.due(endMillis)) < endMillis; ) {
       copy.fire(slice, out);
     }
     copy.dropCache();
   }
 
-  private boolean isLate(long id) {
-    return (lows[(char) id >>> 6] & 1L << id) != 0 && ids.contains(id);
-  }
-
-  private void addIds(Chunk chunk) throws IOException {
-    new EntryReader(chunk.buffer()).addAllTo(ids);
-    for (EventReader events = EventReader.of(chunk); events != null && events.next(); ) {
-      ids.add(events.id());
-    }
-  }
-
-  private void copyLateEvents(EventReader events, Log to) {
-    EventWriter writer = events.writer(to::append);
-    while (events.next()) {
-      if (takesAllIds || isLate(events.id())) {
-        events.copyTo(writer, events.id());
-      }
-    }
-    writer.flush();
-  }
-
-  private void copyLateIds(Log from, Log to) throws IOException {
-    if (ids.isEmpty() && !takesAllIds) {
+  /** Brings a small log back into the write buffer with its entries in one chunk, to read often. */
+  private static void gather(Log log) throws IOException {
+    if (log.bytes() > EntryWriter.CHUNK_BYTES) {
       return;
     }
-    EntryWriter writer = new EntryWriter(to::append);
-    from.read(
-        chunk -> {
-          EventReader events = EventReader.of(chunk);
-          if (events != null) {
-            copyLateEvents(events, to);
-          }
-          EntryReader entry = new EntryReader(chunk.buffer());
-          while (entry.next()) {
-            for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
-              IdSet wanted = takesAllIds ? entry.readSet() : entry.readSetAmong(ids, this::isLate);
-              if (!wanted.isEmpty()) {
-                writer.entries(entry.array(), entry.keyOffset(), entry.keyLength(), set, wanted);
-              }
-            }
-          }
-        });
-    writer.flush();
+    List<Chunk> chunks = new ArrayList<>();
+    log.read(chunks::add);
+    log.delete();
+    ByteWriter entries = new ByteWriter();
+    int cells = 0;
+    for (Chunk chunk : chunks) {
+      if (EventReader.of(chunk) == null) {
+        entries.bytes(chunk.bytes(), 0, chunk.bytes().length);
+        cells += chunk.cells();
+      } else {
+        log.append(chunk);
+      }
+    }
+    log.append(new Chunk(entries.take(), cells));
   }
 
   /** Takes counts away. */

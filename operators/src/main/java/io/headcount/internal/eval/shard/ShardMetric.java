@@ -4,6 +4,7 @@ import io.headcount.internal.codec.Chunk;
 import io.headcount.internal.eval.kind.CountSink;
 import io.headcount.internal.eval.kind.Step;
 import io.headcount.internal.eval.sets.Compactor;
+import io.headcount.internal.eval.sets.GroupData;
 import io.headcount.internal.eval.sets.WindowHistory;
 import io.headcount.internal.plan.Digests;
 import io.headcount.internal.plan.MetricPlan;
@@ -87,8 +88,9 @@ public final class ShardMetric {
     slices.soFarMillis = saved.length > 2 ? saved[4] : Long.MIN_VALUE;
     if (saved.length > 2 && saved[5] != countsDigest()) {
       // Merge cannot revise rows that had other columns.
-      correct(
-          Long.MIN_VALUE,
+      Correction unsent = new Correction(this);
+      unsent.add(this, Long.MIN_VALUE);
+      unsent.run(
           (step, counting) -> counting.countInto((key, offset, length, tally, counts, at) -> {}));
       keepFrom(NEVER);
     }
@@ -129,21 +131,8 @@ public final class ShardMetric {
     return Math.max(keptFromMillis, late.firstFrom(Long.MIN_VALUE));
   }
 
-  /**
-   * Sends what the late chunks of the slices from this time on add to the steps that have fired.
-   */
-  public void correct(long fromMillis, CountSink.ByStep out) throws IOException {
-    List<Log> chunks = late.between(fromMillis, NEVER);
-    if (chunks.isEmpty()) {
-      return;
-    }
-    Correction correction = new Correction(this, chunks);
-    if (correction.changesAnything()) {
-      if (plan.program().remembers()) {
-        dropCache();
-      }
-      correction.run(out);
-    }
+  /** Moves late logs, which have corrected the steps that have fired, into their slices. */
+  void absorb(List<Log> chunks) throws IOException {
     long startMillis = slicer.windowStart(firstOpenMillis());
     for (Log log : chunks) {
       log.read(
@@ -154,6 +143,7 @@ public final class ShardMetric {
             }
           });
       log.delete();
+      compactor.tidy(slices.logs().log(log.time()), plan.sets().size(), GroupData.Content.VERBATIM);
       resumeAt(firstOpenMillis(), Math.max(lastEventMillis, log.time()));
     }
   }

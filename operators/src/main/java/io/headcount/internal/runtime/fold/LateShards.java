@@ -2,16 +2,20 @@ package io.headcount.internal.runtime.fold;
 
 import io.headcount.internal.codec.Chunk;
 import io.headcount.internal.eval.kind.Step;
+import io.headcount.internal.eval.shard.Correction;
 import io.headcount.internal.eval.shard.ShardMetric;
 import io.headcount.internal.plan.MetricPlan;
 import io.headcount.internal.plan.Slicer;
 import io.headcount.internal.runtime.task.Shards;
 import io.headcount.internal.wire.Message;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -58,16 +62,21 @@ final class LateShards {
    */
   void run(long fromMillis, long watermark, BooleanSupplier hasTime, Consumer<MetricPlan> working)
       throws IOException {
+    Map<MetricPlan, Deque<ShardMetric>> byMetric = new HashMap<>();
+    for (ShardMetric shard : waiting) {
+      byMetric.computeIfAbsent(shard.plan(), plan -> new ArrayDeque<>()).add(shard);
+    }
     for (ShardMetric shard : List.copyOf(waiting)) {
-      working.accept(shard.plan());
-      shard.correct(shard.plan().slicer().sliceStart(fromMillis), deltas);
-      if (shard.uncorrectedFromMillis() == ShardMetric.NEVER) {
-        waiting.remove(shard);
-      }
-      if (!hasTime.getAsBoolean()) {
-        break;
+      Deque<ShardMetric> left = Objects.requireNonNull(byMetric.get(shard.plan()));
+      if (shard.equals(left.peek())) {
+        working.accept(shard.plan());
+        correctFirst(left, shard.plan().slicer().sliceStart(fromMillis));
+        if (!hasTime.getAsBoolean()) {
+          break;
+        }
       }
     }
+    waiting.removeIf(shard -> shard.uncorrectedFromMillis() == ShardMetric.NEVER);
     commit(watermark);
   }
 
@@ -99,6 +108,15 @@ final class LateShards {
         out.accept(new Message.Commit(bucket, sender, holds));
       }
     }
+  }
+
+  /** Corrects the first of a metric's shards, and those after it that can join in. */
+  private void correctFirst(Deque<ShardMetric> shards, long sliceMillis) throws IOException {
+    Correction correction = new Correction(shards.element());
+    do {
+      correction.add(shards.remove(), sliceMillis);
+    } while (!shards.isEmpty() && correction.takes(shards.element()));
+    correction.run(deltas);
   }
 
   private void send(int bucket, String metric, long sliceMillis, Chunk content) {
