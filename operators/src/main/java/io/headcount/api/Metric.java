@@ -50,7 +50,12 @@ public final class Metric<T> implements Serializable {
   private @Nullable Retention retention;
 
   /** The field whose values an overlap metric pairs. */
-  public record Overlap<T>(String field, Field<T, String> value) implements Serializable {}
+  public record Overlap<T>(String field, Field<T, String> value) implements Serializable {
+    /** The group fields that hold a row's two values. */
+    public List<String> pairFields() {
+      return List.of(field, "other_" + field);
+    }
+  }
 
   /** The ids of a further kind: of all events, or of those that pass. */
   public record KindSet<T>(IdKind<T> kind, @Nullable Filter<T> passes) implements Serializable {}

@@ -6,11 +6,11 @@ import io.headcount.job.Job;
 import io.headcount.job.connector.sink.rows.JsonLines;
 import io.headcount.job.connector.sink.rows.PrintedRows;
 import io.headcount.job.connector.sink.rows.RowColumns;
+import io.headcount.job.connector.sink.rows.RowJson;
 import io.headcount.job.connector.sink.rows.RowPrinter;
 import io.headcount.job.language.Names;
 import java.io.PrintWriter;
 import java.time.Instant;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +18,6 @@ import picocli.CommandLine.Option;
 
 /** {@code --format}, and the printers that it chooses. */
 public final class FormatOption {
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ssxxxxx");
 
   private enum Style {
     JSON,
@@ -92,7 +90,9 @@ public final class FormatOption {
           List<@Nullable Object> cells = columns.cells(row);
           cells.replaceAll(
               cell ->
-                  cell instanceof Instant time ? TIME.format(time.atZone(columns.zone())) : cell);
+                  cell instanceof Instant time
+                      ? RowJson.time(time.toEpochMilli(), columns.zone())
+                      : cell);
           sheet.add(cells);
         };
     return () -> new OneMetric(columns.metric(), add, sheet::flush);

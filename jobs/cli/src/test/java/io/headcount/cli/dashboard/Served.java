@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
@@ -32,7 +33,8 @@ final class Served implements AutoCloseable {
     file = Files.write(dir.resolve("rows.jsonl"), lines);
     firstMetric = metric.name();
     var server = new PageServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    dashboard = new Dashboard("test", List.of(metric), Titles.NONE, new FileFeed(file), server);
+    dashboard =
+        new Dashboard("test", List.of(metric), new Titles(Map.of()), new FileFeed(file), server);
     awaitFeed(feed -> feed.get("state").asText().equals("file"));
   }
 

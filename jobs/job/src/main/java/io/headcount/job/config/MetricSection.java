@@ -228,7 +228,7 @@ final class MetricSection {
     List<String> valid = new ArrayList<>(metric.by().keySet());
     Metric.Overlap<Event> overlap = metric.overlap();
     if (overlap != null) {
-      valid.addAll(List.of(overlap.field(), "other_" + overlap.field()));
+      valid.addAll(overlap.pairFields());
     }
     for (String field : list.names()) {
       if (!valid.contains(field) && !isPeriod(field)) {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param byPath by a metric's name, or by that and a column's
  */
 public record Titles(Map<List<String>, String> byPath) {
-  public static final Titles NONE = new Titles(Map.of());
 
   static Titles parse(Section metrics) {
     Map<List<String>, String> titles = new HashMap<>();

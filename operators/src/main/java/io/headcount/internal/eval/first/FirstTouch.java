@@ -10,6 +10,7 @@ import io.headcount.internal.codec.EventReader;
 import io.headcount.internal.codec.GroupTally;
 import io.headcount.internal.codec.IdCells;
 import io.headcount.internal.codec.KeyTable;
+import io.headcount.internal.eval.events.CountingSort;
 import io.headcount.internal.eval.events.EventSource;
 import io.headcount.internal.eval.kind.ShardView;
 import io.headcount.internal.eval.sets.Algebra;
@@ -159,19 +160,13 @@ public final class FirstTouch implements EventSource.State {
 
     /** Writes each group's ids. */
     void finish(EntryWriter out) {
-      int[] ends = new int[keys.size() + 1];
-      leaders.forEach(key -> ends[key + 1]++);
-      for (int key = 1; key < ends.length; key++) {
-        ends[key] += ends[key - 1];
-      }
-      long[] byKey = new long[cells.size()];
-      for (int cell = 0; cell < byKey.length; cell++) {
-        byKey[ends[leaders.getInt(cell)]++] = cells.id(cell);
-      }
+      CountingSort byKey =
+          new CountingSort(keys.size(), leaders.elements(), cells.size(), cells::id);
+      int[] ends = byKey.ends;
       for (int key = 0, from = 0; key < keys.size(); from = ends[key++]) {
         if (from < ends[key]) {
           out.begin(keys.array(), keys.offset(key), keys.length(key), GroupTally.NONE);
-          out.set(0, byKey, from, ends[key]);
+          out.set(0, byKey.values, from, ends[key]);
           out.end();
         }
       }

@@ -40,8 +40,7 @@ public final class OverlapKind implements MetricKind {
 
   @Override
   public List<String> rowFields(Metric<?> metric) {
-    String field = Objects.requireNonNull(metric.overlap()).field();
-    return List.of(field, "other_" + field);
+    return Objects.requireNonNull(metric.overlap()).pairFields();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.headcount.internal.eval.sequence;
 
 import io.headcount.api.SetExpr;
 import io.headcount.internal.codec.IdCells;
+import io.headcount.internal.eval.events.CountingSort;
 import io.headcount.internal.eval.events.EventScan;
 import io.headcount.internal.plan.Slicer;
 import io.headcount.internal.store.Log;
@@ -129,17 +130,11 @@ final class TimeOrder implements EventScan.Visitor {
     for (int i = 0; touched != null && i < size; i++) {
       eventCells[i] = touched.intern(eventCells[i], 0);
     }
-    int[] ends = new int[(touched == null ? cells : touched).size() + 1];
-    for (int i = 0; i < size; i++) {
-      ends[eventCells[i] + 1]++;
-    }
-    for (int cell = 1; cell < ends.length; cell++) {
-      ends[cell] += ends[cell - 1];
-    }
-    long[] byCell = new long[size];
-    for (int i = 0; i < size; i++) {
-      byCell[ends[eventCells[i]]++] = events[i];
-    }
+    CountingSort sorted =
+        new CountingSort(
+            (touched == null ? cells : touched).size(), eventCells, size, i -> events[i]);
+    int[] ends = sorted.ends;
+    long[] byCell = sorted.values;
     Coincidence instant = new Coincidence(bitsOfSteps.length);
     for (int cell = 0, at = 0; at < size; cell++) {
       if (ends[cell] - at > 1) {

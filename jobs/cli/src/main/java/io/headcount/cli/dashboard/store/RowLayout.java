@@ -19,7 +19,7 @@ public record RowLayout(int index, Metric<?> metric, List<List<String>> levels) 
     Metric.Overlap<?> overlap = metric.overlap();
     List<String> added =
         overlap != null
-            ? List.of(overlap.field(), "other_" + overlap.field())
+            ? overlap.pairFields()
             : metric.retention() != null && metric.top() != null ? PERIOD : List.of();
     List<List<String>> levels =
         metric.totals().levels(List.copyOf(metric.by().keySet())).stream()

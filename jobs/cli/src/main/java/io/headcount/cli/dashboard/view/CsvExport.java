@@ -10,6 +10,7 @@ import io.headcount.cli.dashboard.store.StoredRow;
 import io.headcount.cli.dashboard.store.WindowBounds;
 import io.headcount.cli.dashboard.view.ViewChoices.Scope;
 import io.headcount.cli.print.CsvSheet;
+import io.headcount.job.connector.sink.rows.RowJson;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,8 +18,7 @@ import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +32,6 @@ public final class CsvExport {
   private final RowLayout layout;
   private final List<String> fields;
   private final boolean ranked;
-  private final DateTimeFormatter times;
 
   /**
    * Checks the choices.
@@ -45,9 +44,6 @@ public final class CsvExport {
     layout = choices.layoutIn(store);
     fields = layout.writtenFields(0);
     ranked = layout.metric().top() != null;
-    times =
-        DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ssxxxxx")
-            .withZone(layout.metric().windows().zone());
   }
 
   /** Writes the rows as they are now, oldest first, in bounded memory. */
@@ -105,10 +101,9 @@ public final class CsvExport {
 
   private void writeLevel(
       MetricRows rows, WindowBounds window, int level, GroupSearch search, Writer csv) {
+    ZoneId zone = layout.metric().windows().zone();
     List<String> bounds =
-        List.of(
-            times.format(Instant.ofEpochMilli(window.start())),
-            times.format(Instant.ofEpochMilli(window.end())));
+        List.of(RowJson.time(window.start(), zone), RowJson.time(window.end(), zone));
     rows.scan(
         window,
         level,

@@ -4,6 +4,7 @@ import io.headcount.api.Audience;
 import io.headcount.api.Metric;
 import io.headcount.api.SetExpr;
 import io.headcount.api.Span;
+import io.headcount.job.language.NamedSets;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -19,47 +20,22 @@ record SetWords(Metric<?> metric) {
 
   /** The name of the set's kind of id, such as "ids" or "devices". No set mixes kinds. */
   String kindOfId(SetExpr set) {
-    if (set instanceof SetExpr.Named named) {
-      SetExpr defined = metric.definedSets().get(named.name());
-      if (defined != null) {
-        return kindOfId(defined);
-      }
-      Audience list = metric.audiences().get(named.name());
-      if (list != null) {
-        return list.kind();
-      }
-      Metric.KindSet<?> further = metric.kindSets().get(named.name());
-      return further == null ? "ids" : further.kind().name();
+    String name =
+        NamedSets.within(set)
+            .filter(SetExpr.Named.class::isInstance)
+            .map(part -> ((SetExpr.Named) part).name())
+            .findFirst()
+            .orElseThrow();
+    SetExpr defined = metric.definedSets().get(name);
+    if (defined != null) {
+      return kindOfId(defined);
     }
-    return kindOfId(firstOperand(set));
-  }
-
-  private static SetExpr firstOperand(SetExpr set) {
-    if (set instanceof SetExpr.Binary pair) {
-      return pair.left();
+    Audience list = metric.audiences().get(name);
+    if (list != null) {
+      return list.kind();
     }
-    if (set instanceof SetExpr.Previous previous) {
-      return previous.set();
-    }
-    if (set instanceof SetExpr.Last last) {
-      return last.set();
-    }
-    if (set instanceof SetExpr.SeenBefore before) {
-      return before.set();
-    }
-    if (set instanceof SetExpr.Active active) {
-      return active.set();
-    }
-    if (set instanceof SetExpr.Earlier earlier) {
-      return earlier.set();
-    }
-    if (set instanceof SetExpr.Sequence sequence) {
-      return sequence.steps().get(0);
-    }
-    if (set instanceof SetExpr.AtLeast often) {
-      return often.set();
-    }
-    return set instanceof SetExpr.First first ? first.set() : ((SetExpr.Anywhere) set).set();
+    Metric.KindSet<?> further = metric.kindSets().get(name);
+    return further == null ? "ids" : further.kind().name();
   }
 
   /** Whether the set holds every id of its kind. */

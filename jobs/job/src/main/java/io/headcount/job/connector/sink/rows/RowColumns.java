@@ -62,7 +62,7 @@ public record RowColumns(
     List<String> fields = new ArrayList<>(metric.by().keySet());
     Metric.Overlap<?> overlap = metric.overlap();
     if (overlap != null) {
-      fields.addAll(List.of(overlap.field(), "other_" + overlap.field()));
+      fields.addAll(overlap.pairFields());
     }
     Retention cohorts = metric.retention();
     long lagMillis = 0;

@@ -70,6 +70,11 @@ public final class RowJson {
     json.append('}');
   }
 
+  /** A window's edge as rows spell it, with its offset in the zone. */
+  public static String time(long millis, ZoneId zone) {
+    return TIME.format(Instant.ofEpochMilli(millis).atZone(zone));
+  }
+
   @SuppressWarnings("ReferenceEquality") // a shortcut past the map
   private Template templateOf(Row.Shape shape) {
     if (latest == null || latest.shape != shape) {
@@ -134,10 +139,6 @@ public final class RowJson {
                 .toString();
       }
       return opening;
-    }
-
-    private static String time(long millis, ZoneId zone) {
-      return TIME.format(Instant.ofEpochMilli(millis).atZone(zone));
     }
 
     private static String[] members(List<String> names) {
