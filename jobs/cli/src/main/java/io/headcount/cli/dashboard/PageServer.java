@@ -68,9 +68,10 @@ public final class PageServer implements AutoCloseable {
     http.createContext(
         "/",
         exchange -> {
-          try (exchange) {
-            handle(exchange, endpoints);
-          }
+          handle(exchange, endpoints);
+          // After a failure the server drops the connection. Closing would end the body as if
+          // whole.
+          exchange.close();
         });
     http.start();
   }

@@ -1,12 +1,18 @@
 package io.headcount.cli.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.headcount.api.Metric;
 import io.headcount.api.Windows;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -48,6 +54,22 @@ class PageServerTest {
     assertThat(served.request("GET", "/../Dashboard.class", "localhost"))
         .startsWith("HTTP/1.1 404");
     assertThat(served.request("POST", "/api/job", "localhost")).startsWith("HTTP/1.1 405");
+  }
+
+  @Test
+  void aBodyThatFailsMidwayDoesNotPassForAWholeOne() throws Exception {
+    PageServer.Body failing =
+        out -> {
+          out.write(new byte[10_000]);
+          throw new IOException("the disk fails");
+        };
+    try (var server = new PageServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+      server.start(Map.of("/rows", query -> new PageServer.Content("text/csv", failing)));
+
+      try (InputStream in = server.address().resolve("/rows").toURL().openStream()) {
+        assertThatIOException().isThrownBy(in::readAllBytes);
+      }
+    }
   }
 
   @ParameterizedTest
