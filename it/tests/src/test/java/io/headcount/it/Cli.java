@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headcount.cli.Main;
 import io.headcount.it.services.Await;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -43,6 +45,17 @@ final class Cli {
         Main.execute(
             new PrintWriter(out), new PrintWriter(err), texts(args).toArray(String[]::new));
     return new Result(status, out.toString(), err.toString());
+  }
+
+  /** The same with these bytes on standard input. */
+  static Result pipe(byte[] input, Object... args) {
+    InputStream before = System.in;
+    System.setIn(new ByteArrayInputStream(input));
+    try {
+      return run(args);
+    } finally {
+      System.setIn(before);
+    }
   }
 
   /** Starts the launcher as a process, working in {@code folder}. */

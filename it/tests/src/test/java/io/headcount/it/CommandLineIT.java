@@ -164,6 +164,7 @@ class CommandLineIT {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "count",
         "run",
         "check",
         "ddl",

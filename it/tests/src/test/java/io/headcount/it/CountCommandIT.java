@@ -1,10 +1,12 @@
 package io.headcount.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +49,19 @@ class CountCommandIT {
   void anIdAloneCountsTheWholeFile() {
     assertThat(printed("count", events, "--id", "user", "--format", "table"))
         .isEqualTo("distinct\n       3\n");
+  }
+
+  @Test
+  void standardInputIsCountedAloneOrBesideFiles() {
+    byte[] csv = "user\n3\n4\n".getBytes(UTF_8);
+
+    assertThat(
+            List.of(
+                Cli.pipe("{\"user\": 1}".getBytes(UTF_8), "count", "-", "--id", "user"),
+                Cli.pipe(csv, "count", "-", "--id", "user", "--input-format", "csv"),
+                Cli.pipe(csv, "count", events, "-", "--id", "user")))
+        .map(result -> result.rows().get(0).at("/values/distinct").asInt())
+        .containsExactly(1, 2, 4);
   }
 
   @Test

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.headcount.cli.print.FormatOption;
 import io.headcount.cli.run.ForegroundRun;
 import io.headcount.job.Job;
+import io.headcount.job.connector.source.files.StandardInput;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,19 +92,28 @@ public final class CountCommand implements Callable<Integer> {
       throw new IllegalArgumentException("--window needs --time, the field with the events' time");
     }
     PrintWriter out = spec.commandLine().getOut();
-    Job job = Job.ofText(jobFile());
+    Job job = Job.ofText(jobFile(files));
     if (printJob) {
-      out.print(jobFile());
+      out.print(jobFile(files));
       return ExitCode.OK;
+    }
+    if (files.contains(StandardInput.NAME)) {
+      String copy = StandardInput.copy(System.in, job.input().format(), files);
+      job =
+          Job.ofText(
+              jobFile(
+                  files.stream()
+                      .map(file -> file.equals(StandardInput.NAME) ? copy : file)
+                      .toList()));
     }
     return new ForegroundRun(job, null, null, new Configuration())
         .run(format.printerOf(job, null, out), spec.commandLine().getErr());
   }
 
-  private String jobFile() {
+  private String jobFile(List<String> locations) {
     return line("zone", zone)
         + "input:\n  files: "
-        + files.stream().map(CountCommand::yaml).collect(joining(", ", "[", "]\n"))
+        + locations.stream().map(CountCommand::yaml).collect(joining(", ", "[", "]\n"))
         + line("  format", inputFormat)
         + (idType == null
             ? line("  id", id)
