@@ -2,18 +2,25 @@ package io.headcount.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import com.sun.security.auth.module.UnixSystem;
 import io.headcount.it.services.Await;
+import io.headcount.it.services.ChildProgram;
+import io.headcount.it.services.Ports;
 import io.headcount.it.services.Prerequisites;
-import java.io.File;
+import io.headcount.it.services.Scratch;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.util.IOUtils;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.interactions.PointerInput;
@@ -36,16 +43,20 @@ final class Browser implements AutoCloseable {
 
   private static final String DEV_TOOLS = "devTools";
 
-  private final ChromeDriverService service;
+  private final Scratch scratch;
+  private final ChildProgram chromedriver;
   private final RemoteWebDriver driver;
 
   /** Skips the calling test where there is no browser. */
   Browser() throws IOException {
     ChromeOptions options =
         new ChromeOptions()
-            .setBinary(onPath("chromium", "chromium-browser", "google-chrome"))
+            .setBinary(
+                Prerequisites.program("chromium", "chromium-browser", "google-chrome").toFile())
             .addArguments(
                 "--headless",
+                // Chromium then ends with its driver, however that ends.
+                "--remote-debugging-pipe",
                 "--disable-gpu",
                 "--disable-quic",
                 "--disable-dev-shm-usage",
@@ -56,29 +67,37 @@ final class Browser implements AutoCloseable {
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--window-size=1280,1100",
                 "--lang=en-US");
-    service =
-        new ChromeDriverService.Builder()
-            .usingDriverExecutable(onPath("chromedriver"))
-            .withEnvironment(Map.of("LANGUAGE", "en_US", "TZ", "America/Anchorage"))
-            .usingAnyFreePort()
-            .build();
     if (new UnixSystem().getUid() == 0) {
       options.addArguments("--no-sandbox");
     }
-    service.start();
+    String program = Prerequisites.program("chromedriver").toString();
+    int port = Ports.free();
+    URL url = URI.create("http://127.0.0.1:" + port).toURL();
+    scratch = Scratch.create("browser");
+    chromedriver =
+        new ChildProgram(
+            scratch.dir().resolve("chromedriver.log"),
+            List.of(
+                "env",
+                "LANGUAGE=en_US",
+                "TZ=America/Anchorage",
+                "TMPDIR=" + scratch.dir(),
+                program,
+                "--port=" + port));
     try {
+      Await.until("chromedriver's port", () -> Ports.isOpen(port));
       // Unlike ChromeDriver, this never consults Selenium Manager.
       driver =
           new RemoteWebDriver(
               new HttpCommandExecutor(
-                  HttpClient.Factory.createDefault().createClient(service.getUrl()),
+                  HttpClient.Factory.createDefault().createClient(url),
                   Map.of(
                       DEV_TOOLS,
                       new CommandInfo("/session/:sessionId/goog/cdp/execute", HttpMethod.POST)),
-                  service.getUrl()),
+                  url),
               options);
-    } catch (RuntimeException e) {
-      service.stop();
+    } catch (RuntimeException | AssertionError e) {
+      IOUtils.closeAllQuietly(chromedriver, scratch);
       throw e;
     }
   }
@@ -147,10 +166,24 @@ final class Browser implements AutoCloseable {
     devTools("Emulation.setEmulatedMedia", Map.of("features", List.of(scheme)));
   }
 
-  void downloadTo(Path folder) throws IOException {
+  /** Clicks a link, and gives the rows of the CSV file that it saves under this name. */
+  List<Map<String, String>> downloadCsv(String selector, String name) throws IOException {
     devTools(
         "Browser.setDownloadBehavior",
-        Map.of("behavior", "allow", "downloadPath", folder.toString()));
+        Map.of("behavior", "allow", "downloadPath", scratch.dir().toString()));
+    click(selector);
+    Path file = scratch.dir().resolve(name);
+    Await.until("the download", () -> Files.size(file) > 0);
+    return new CsvMapper()
+        .readerForMapOf(String.class)
+        .with(CsvSchema.emptySchema().withHeader())
+        .<Map<String, String>>readValues(file.toFile())
+        .readAll();
+  }
+
+  /** What is cut off or too faint on the page. */
+  List<?> flaws() throws IOException {
+    return (List<?>) run(Files.readString(ServedRows.RESOURCES.resolve("flaws.js")));
   }
 
   Object run(String script) {
@@ -180,8 +213,9 @@ final class Browser implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    try (service) {
+  public void close() throws IOException {
+    try (scratch;
+        chromedriver) {
       driver.quit();
     }
   }
@@ -196,9 +230,5 @@ final class Browser implements AutoCloseable {
         .execute(
             new Command(
                 driver.getSessionId(), DEV_TOOLS, Map.of("cmd", command, "params", parameters)));
-  }
-
-  private static File onPath(String... names) {
-    return Prerequisites.program(names).toFile();
   }
 }

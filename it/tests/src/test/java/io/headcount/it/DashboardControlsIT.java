@@ -4,22 +4,12 @@ import static io.headcount.it.DashboardRows.LONG_NAME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import io.headcount.cli.dashboard.Dashboard;
-import io.headcount.cli.dashboard.PageServer;
-import io.headcount.cli.dashboard.feed.FileFeed;
-import io.headcount.it.services.Await;
-import io.headcount.job.Job;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,37 +21,30 @@ import org.openqa.selenium.interactions.PointerInput;
 
 /** A reader at work on the page, in one browser, over a file of rows. */
 class DashboardControlsIT {
-  private static final Path RESOURCES = Cli.ROOT.resolve("it/tests/src/test/resources/dashboard");
   private static final String VISITORS = ".tile:first-child .value";
   private static final String DRAWN = "#legend .name";
   private static final String NAMES = "#table tbody .name";
   private static final String EARLIER = "[aria-label='Earlier window']";
   private static final String LATER = "[aria-label='Later window']";
 
-  @TempDir static Path dir;
   private static Browser browser;
-  private static Dashboard dashboard;
-  private static Path rows;
+  private static ServedRows rows;
 
   @BeforeAll
-  static void start() throws IOException {
+  static void start(@TempDir Path dir) throws IOException {
     browser = new Browser();
-    Job job = Job.load(RESOURCES.resolve("job.yaml").toString());
-    rows = Files.write(dir.resolve("rows.jsonl"), DashboardRows.lines());
-    PageServer server = new PageServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    dashboard = new Dashboard(job.name(), job.metrics(), job.titles(), new FileFeed(rows), server);
-    new Page(dashboard.address().toString()).await("today", "/feed/state", "file");
+    rows = ServedRows.of("job.yaml", DashboardRows.lines(), dir);
   }
 
   @AfterAll
   static void stop() throws Exception {
-    IOUtils.closeAll(browser, dashboard);
+    IOUtils.closeAll(browser, rows);
   }
 
   @BeforeEach
   void open() throws IOException {
     browser.screen(1280, false);
-    browser.open(dashboard.address().toString());
+    browser.open(rows.address());
     browser.awaitTexts(VISITORS, "200,025");
   }
 
@@ -200,7 +183,7 @@ class DashboardControlsIT {
     browser.click(LATER);
     browser.awaitTexts(VISITORS + ", #stepper [aria-pressed=true]", "Latest", "20");
 
-    String before = Files.readString(rows);
+    String before = Files.readString(rows.file());
     try {
       String next =
           """
@@ -208,14 +191,14 @@ class DashboardControlsIT {
           "window_end":"2026-10-25T04:30:00+01:00","group":{},"values":{"old":%d,"distinct":%<d},\
           "final":true,"partial":true,"reason":"offsets were skipped"}
           """;
-      Files.writeString(rows, before + next.formatted(21));
+      Files.writeString(rows.file(), before + next.formatted(21));
       browser.awaitTexts(VISITORS, "21");
-      Files.writeString(rows, before + next.formatted(22));
+      Files.writeString(rows.file(), before + next.formatted(22));
       browser.awaitTexts(VISITORS, "22");
       assertThat(browser.texts("main").get(0))
           .contains("Another version of the job file wrote 1 row", "offsets were skipped");
     } finally {
-      Files.writeString(rows, before);
+      Files.writeString(rows.file(), before);
       browser.awaitTexts("#status, .notice, " + VISITORS, "From a file", "20");
     }
   }
@@ -233,20 +216,11 @@ class DashboardControlsIT {
 
   @Test
   void downloadedCsvEqualsTheRows() throws IOException {
-    browser.downloadTo(dir);
     tab("pages");
     browser.click("#export summary");
-    browser.click("[data-scope=range]");
-    Path file = dir.resolve("shop-pages.csv");
-    Await.until("the download", () -> Files.size(file) > 0);
 
-    List<Map<String, String>> records =
-        new CsvMapper()
-            .readerForMapOf(String.class)
-            .with(CsvSchema.emptySchema().withHeader())
-            .<Map<String, String>>readValues(file.toFile())
-            .readAll();
-    List<JsonNode> written = Cli.parse(Files.readString(rows).replace("=1+1", "'=1+1"));
+    var records = browser.downloadCsv("[data-scope=range]", "shop-pages.csv");
+    List<JsonNode> written = Cli.parse(Files.readString(rows.file()).replace("=1+1", "'=1+1"));
     assertThat(
             records.stream()
                 .map(
@@ -310,7 +284,6 @@ class DashboardControlsIT {
 
   @Test
   void nothingIsCutOffOrFaintOnAnyScreen() throws IOException {
-    String flaws = Files.readString(RESOURCES.resolve("flaws.js"));
     tab("pages");
     browser.awaitTexts(
         "tbody tr:nth-child(-n+2) :is(.name, td)", "␣a␣␣b", "128,450", LONG_NAME + 1, "128,449");
@@ -318,12 +291,12 @@ class DashboardControlsIT {
       browser.screen(width, width == 320);
       for (String title : browser.texts("nav button")) {
         tab(title);
-        assertThat(browser.run(flaws)).as("%s at %d px", title, width).isEqualTo(List.of());
+        assertThat(browser.flaws()).as("%s at %d px", title, width).isEmpty();
       }
       tab("Today so far");
       for (String menu : List.of("#export summary", "#dates summary")) {
         browser.click(menu);
-        assertThat(browser.run(flaws)).as("%s at %d px", menu, width).isEqualTo(List.of());
+        assertThat(browser.flaws()).as("%s at %d px", menu, width).isEmpty();
       }
     }
   }

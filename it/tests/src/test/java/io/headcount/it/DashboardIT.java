@@ -60,11 +60,8 @@ class DashboardIT {
   @Test
   void refusedLoginIsShownWithoutItsPassword() throws Exception {
     String output =
-        """
-        {topic: rows, servers: '%s', properties: {security.protocol: SASL_PLAINTEXT, \
-        sasl.mechanism: PLAIN, sasl.jaas.config: 'org.apache.kafka.common.security.plain.\
-        PlainLoginModule required username="counter" password="not-the-password";'}}"""
-            .formatted(KafkaBroker.shared().saslServers());
+        "{topic: rows, servers: '%s', %s}"
+            .formatted(KafkaBroker.shared().saslServers(), KafkaJob.login("not-the-password"));
     try (Cli.Running dashboard = start(output)) {
       Page page = Page.of(dashboard);
       page.await("m", "/feed/state", "failed");

@@ -4,23 +4,13 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import io.headcount.cli.dashboard.Dashboard;
-import io.headcount.cli.dashboard.PageServer;
-import io.headcount.cli.dashboard.feed.FileFeed;
-import io.headcount.it.services.Await;
-import io.headcount.job.Job;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,37 +21,30 @@ import org.openqa.selenium.Keys;
 
 /** A funnel and a cohort triangle in a browser, over a file of rows. */
 class DashboardSetsIT {
-  private static final Path RESOURCES = Cli.ROOT.resolve("it/tests/src/test/resources/dashboard");
   private static final LocalDate FIRST_DAY = LocalDate.of(2026, 3, 1);
   private static final String STEPS = ".funnel :is(caption .title, tbody tr)";
   private static final String COHORTS = ".triangle tbody tr";
   private static final String PAGE = "#periods span";
   private static final String MARKUP = "<img src=x>";
 
-  @TempDir static Path dir;
   private static Browser browser;
-  private static Dashboard dashboard;
-  private static Path rows;
+  private static ServedRows rows;
 
   @BeforeAll
-  static void start() throws IOException {
+  static void start(@TempDir Path dir) throws IOException {
     browser = new Browser();
-    Job job = Job.load(RESOURCES.resolve("sets.yaml").toString());
-    rows = Files.write(dir.resolve("rows.jsonl"), lines());
-    PageServer server = new PageServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    dashboard = new Dashboard(job.name(), job.metrics(), job.titles(), new FileFeed(rows), server);
-    new Page(dashboard.address().toString()).await("funnel", "/feed/state", "file");
+    rows = ServedRows.of("sets.yaml", lines(), dir);
   }
 
   @AfterAll
   static void stop() throws Exception {
-    IOUtils.closeAll(browser, dashboard);
+    IOUtils.closeAll(browser, rows);
   }
 
   @BeforeEach
   void open() throws IOException {
     browser.screen(1280, false);
-    browser.open(dashboard.address().toString());
+    browser.open(rows.address());
     browser.awaitTexts(".funnel tbody th", "Viewed", "Carted", "Bought");
   }
 
@@ -113,28 +96,19 @@ class DashboardSetsIT {
     browser.awaitTexts("td.provisional:has([aria-label=provisional]) small", "20");
 
     String corrected = cohort(33, "web", 1, 40, 21).replace("true}", "true,\"revision\":1}");
-    Files.writeString(rows, corrected + "\n", APPEND);
+    Files.writeString(rows.file(), corrected + "\n", APPEND);
     browser.awaitTexts("td.corrected:has([aria-label=corrected])", "52.5% 21");
     browser.awaitTexts("#marks .key", "partial", "corrected");
   }
 
   @Test
   void csvHasEveryPeriodOfTheShownCohorts() throws IOException {
-    browser.downloadTo(dir);
     openCohorts();
     browser.click("#export summary");
-    browser.click("[data-scope=range]");
-    Path file = dir.resolve("sets-cohorts.csv");
-    Await.until("the download", () -> Files.size(file) > 0);
 
-    List<Map<String, String>> records =
-        new CsvMapper()
-            .readerForMapOf(String.class)
-            .with(CsvSchema.emptySchema().withHeader())
-            .<Map<String, String>>readValues(file.toFile())
-            .readAll();
+    var records = browser.downloadCsv("[data-scope=range]", "sets-cohorts.csv");
     List<List<String>> written = new ArrayList<>();
-    for (JsonNode row : Cli.parse(Files.readString(rows))) {
+    for (JsonNode row : Cli.parse(Files.readString(rows.file()))) {
       String start = row.get("window_start").asText();
       if (row.at("/group/period").isTextual()
           && !row.get("group").has("os")
@@ -154,14 +128,13 @@ class DashboardSetsIT {
 
   @Test
   void nothingIsCutOffOrFaintOnAnyScreen() throws IOException {
-    String flaws = Files.readString(RESOURCES.resolve("flaws.js"));
     for (int width : new int[] {1280, 700, 320}) {
       browser.screen(width, width == 320);
       browser.click("nav button", "funnel");
       browser.awaitTexts(".funnel caption .title", "Funnel");
-      assertThat(browser.run(flaws)).as("the funnel at %d px", width).isEqualTo(List.of());
+      assertThat(browser.flaws()).as("the funnel at %d px", width).isEmpty();
       openCohorts();
-      assertThat(browser.run(flaws)).as("the triangle at %d px", width).isEqualTo(List.of());
+      assertThat(browser.flaws()).as("the triangle at %d px", width).isEmpty();
     }
   }
 

@@ -24,7 +24,6 @@ import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
-import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -91,7 +90,9 @@ class DruidStringIdsIT {
   void missingRightsAreNamedAndTheDocumentedOnesSuffice() throws Exception {
     String topic = "druid-rights";
     String ids = topic + "-ids";
-    logIn();
+    cluster =
+        "servers: '%s', %s"
+            .formatted(kafka.saslServers(), KafkaJob.login(KafkaBroker.SASL_PASSWORD));
     kafka.createTopic(topic, 1);
     allow(topic, AclOperation.WRITE);
     allow(ids, AclOperation.CREATE);
@@ -108,19 +109,6 @@ class DruidStringIdsIT {
     allow(ids, AclOperation.READ);
     assertThat(run(topic, 1, IntStream.of(7)).rows()).hasSize(1);
     assertThat(kafka.read(topic)).hasSize(1);
-  }
-
-  private void logIn() {
-    cluster =
-        """
-        servers: '%s', properties: {security.protocol: SASL_PLAINTEXT, sasl.mechanism: PLAIN, \
-        sasl.jaas.config: '%s required username="%s" password="%s";'}\
-        """
-            .formatted(
-                kafka.saslServers(),
-                PlainLoginModule.class.getName(),
-                KafkaBroker.SASL_USER,
-                KafkaBroker.SASL_PASSWORD);
   }
 
   private void allow(String topic, AclOperation operation) throws Exception {

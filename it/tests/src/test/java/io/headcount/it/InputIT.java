@@ -9,9 +9,7 @@ import io.headcount.it.services.Await;
 import io.headcount.it.services.KafkaBroker;
 import io.headcount.state.IdSet;
 import io.headcount.state.PortableFormat;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -83,15 +81,11 @@ class InputIT {
               records: events
               id: {field: who, type: uuid}
               time: {field: $parent.day, format: epoch_days}""");
-    InputStream before = System.in;
-    System.setIn(new ByteArrayInputStream(batches.getBytes(UTF_16)));
-    try {
-      Cli.Result result = Cli.run("run", job, "--input", "-");
-      assertThat(values(result.rows())).containsExactly("2025-03-01 1 2 3");
-      assertThat(result.err()).contains("read 2 = accepted 2");
-    } finally {
-      System.setIn(before);
-    }
+
+    Cli.Result result = Cli.pipe(batches.getBytes(UTF_16), "run", job, "--input", "-");
+
+    assertThat(values(result.rows())).containsExactly("2025-03-01 1 2 3");
+    assertThat(result.err()).contains("read 2 = accepted 2");
   }
 
   @Test
@@ -217,8 +211,7 @@ class InputIT {
   }
 
   private static long committed(KafkaBroker broker) throws Exception {
-    var offsets = broker.admin().listConsumerGroupOffsets("input").partitionsToOffsetAndMetadata();
-    return offsets.get().values().stream().mapToLong(offset -> offset.offset()).sum();
+    return broker.committed("input").values().stream().mapToLong(Long::longValue).sum();
   }
 
   private static String event(long id, int day) {

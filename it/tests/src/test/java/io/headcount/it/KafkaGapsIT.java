@@ -95,15 +95,7 @@ class KafkaGapsIT {
     long minute = now / 60;
     job.kafka = "start: latest";
     try (LiveRun run = new LiveRun(job.yaml(), 2, folder)) {
-      run.await(
-          () ->
-              job.broker
-                  .admin()
-                  .listConsumerGroupOffsets(job.name)
-                  .partitionsToOffsetAndMetadata()
-                  .get()
-                  .size(),
-          1);
+      run.await(() -> job.broker.committed(job.name).size(), 1);
       run.stop();
     }
     job.send(0, List.of(event(1, now)));

@@ -52,7 +52,7 @@ class KafkaInputIT {
 
     assertThat(result.status()).as(result.err()).isZero();
     assertThat(job.finals()).isEqualTo(Map.of(1L, 2L, 2L, 1L));
-    assertThat(committed(job))
+    assertThat(job.broker.committed(job.name))
         .containsEntry(new TopicPartition(job.topic, 0), 2L)
         .containsEntry(new TopicPartition(other.topic, 0), 3L);
   }
@@ -120,7 +120,7 @@ class KafkaInputIT {
     job.kafka = "start: latest";
     job.send(0, events(0, 5, 0));
     try (LiveRun run = new LiveRun(job.yaml(), 1, folder)) {
-      run.await(() -> committed(job), Map.of(partition, 5L));
+      run.await(() -> job.broker.committed(job.name), Map.of(partition, 5L));
       assertThat(run.stop().read()).isZero();
     }
     job.send(0, events(5, 15, 0));
@@ -148,7 +148,7 @@ class KafkaInputIT {
 
     assertThat(result.status()).as(result.err()).isZero();
     assertThat(job.finals()).isEqualTo(Map.of(0L, 3L));
-    assertThat(committed(job)).containsValue(4L);
+    assertThat(job.broker.committed(job.name)).containsValue(4L);
   }
 
   /** Leaves out offset 3, and rebuilds the batch as interceptors for Kafka 3 do. */
@@ -215,24 +215,12 @@ class KafkaInputIT {
 
     assertThat(result.status()).as(result.err()).isZero();
     assertThat(result.out()).contains(job.topic + " partition 1 offset 0");
-    assertThat(committed(job)).isEmpty();
+    assertThat(job.broker.committed(job.name)).isEmpty();
   }
 
   private static ProducerRecord<String, String> stamped(
       String topic, int partition, long id, long second) {
     long millis = START.plusSeconds(second).toEpochMilli();
     return new ProducerRecord<>(topic, partition, millis, null, "{\"id\":" + id + "}");
-  }
-
-  private static Map<TopicPartition, Long> committed(KafkaJob job) throws Exception {
-    return job
-        .broker
-        .admin()
-        .listConsumerGroupOffsets(job.name)
-        .partitionsToOffsetAndMetadata()
-        .get()
-        .entrySet()
-        .stream()
-        .collect(toMap(Map.Entry::getKey, e -> e.getValue().offset()));
   }
 }

@@ -145,6 +145,18 @@ public final class KafkaBroker extends Server {
     return requireNonNull(topics.get(topic)).topicId().toString();
   }
 
+  /** Returns the offsets that a consumer group has committed. */
+  public Map<TopicPartition, Long> committed(String group)
+      throws ExecutionException, InterruptedException {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    admin
+        .listConsumerGroupOffsets(group)
+        .partitionsToOffsetAndMetadata()
+        .get()
+        .forEach((partition, at) -> offsets.put(partition, at.offset()));
+    return offsets;
+  }
+
   /** Returns a new producer of text, for the caller to close. */
   public KafkaProducer<String, String> producer() {
     return new KafkaProducer<>(clientProperties(), new StringSerializer(), new StringSerializer());
