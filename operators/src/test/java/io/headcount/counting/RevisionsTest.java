@@ -183,6 +183,24 @@ class RevisionsTest {
     assertThat(correct(0, Map.of("p7", 1))).containsOnly("p7 [3] #2");
   }
 
+  @Test
+  void aStepThatIsCorrectedAgainAndAgainKeepsStateInProportionToItsGroups() throws Exception {
+    Map<String, Integer> oneEach =
+        IntStream.range(0, 500).boxed().collect(Collectors.toMap(page -> "p" + page, page -> 1));
+    start(PAGES, 1, null);
+    closeStep(0, oneEach);
+    correct(0, oneEach);
+    long once = snapshot().get(0).state().getStateSize();
+
+    for (int again = 0; again < 200; again++) {
+      stage(0, oneEach);
+      commit(Map.of());
+    }
+
+    assertThat(pass(60)).contains("p7 [202] #2").hasSize(500);
+    assertThat(snapshot().get(0).state().getStateSize()).isLessThan(2 * once);
+  }
+
   private void start(Metric<Visit> metric, int tasks, List<Stage.Snapshot> from) throws Exception {
     close();
     job =

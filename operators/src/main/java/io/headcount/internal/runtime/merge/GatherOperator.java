@@ -239,11 +239,6 @@ abstract class GatherOperator extends StageOperator<Message, Row> implements Cor
     return step.endMillis() <= job.inheritedEndMillis();
   }
 
-  /** The heap that one bucket's groups or ranked rows may take. */
-  final long reduceBytes() {
-    return reduceBytes;
-  }
-
   /** An empty log, which must be deleted before the next barrier. */
   @Override
   public final Log scratch() {

@@ -132,7 +132,9 @@ public final class MergeOperator extends GatherOperator {
   }
 
   @Override
-  void tidy(Step step, Log shares) {}
+  void tidy(Step step, Log shares) throws IOException {
+    SummedShares.compact(step.plan(), shares, reduceBytes);
+  }
 
   /** Commits the new candidates, and passes on what fold holds. */
   @Override
