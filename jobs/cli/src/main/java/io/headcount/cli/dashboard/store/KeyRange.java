@@ -1,8 +1,11 @@
 package io.headcount.cli.dashboard.store;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Snapshot;
@@ -29,6 +32,19 @@ final class KeyRange implements AutoCloseable {
     KeyRange range = new KeyRange(db, moment, prefix, RowBytes.after(prefix));
     range.cursor.seekToFirst();
     return range;
+  }
+
+  /** Whether the cursor is on a row. To RocksDB's cursor, a failed read looks like the end. */
+  boolean hasRow() {
+    if (cursor.isValid()) {
+      return true;
+    }
+    try {
+      cursor.status();
+    } catch (RocksDBException e) {
+      throw new UncheckedIOException(new IOException("cannot read rows: " + e.getMessage(), e));
+    }
+    return false;
   }
 
   @Override

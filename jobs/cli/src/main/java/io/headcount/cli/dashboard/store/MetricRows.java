@@ -48,7 +48,7 @@ public final class MetricRows implements AutoCloseable {
   public @Nullable StoredRow find(WindowBounds window, int level, List<@Nullable String> group) {
     byte[] key = RowBytes.key(new RowKey(metric, window.end(), level, group, 0));
     all.cursor.seek(key);
-    return all.cursor.isValid() && Arrays.equals(all.cursor.key(), key) ? current() : null;
+    return all.hasRow() && Arrays.equals(all.cursor.key(), key) ? current() : null;
   }
 
   /** Visits a level's rows in a window, in the order of their groups or ranks. */
@@ -61,7 +61,7 @@ public final class MetricRows implements AutoCloseable {
     byte[] key = RowBytes.key(new RowKey(metric, window.end(), level, group, 0));
     int shared = key.length - Integer.BYTES;
     List<PackedRow> rows = new ArrayList<>();
-    for (all.cursor.seek(key); all.cursor.isValid(); all.cursor.next()) {
+    for (all.cursor.seek(key); all.hasRow(); all.cursor.next()) {
       if (Arrays.mismatch(all.cursor.key(), Arrays.copyOf(key, shared)) != shared) {
         break;
       }
@@ -85,6 +85,6 @@ public final class MetricRows implements AutoCloseable {
   }
 
   private @Nullable StoredRow current() {
-    return all.cursor.isValid() ? PackedRow.of(all.cursor.value()).unpack() : null;
+    return all.hasRow() ? PackedRow.of(all.cursor.value()).unpack() : null;
   }
 }

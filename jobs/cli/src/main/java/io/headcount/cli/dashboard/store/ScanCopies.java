@@ -54,7 +54,7 @@ final class ScanCopies {
     }
     long bytes = 0;
     try (KeyRange range = KeyRange.under(db, moment, prefix)) {
-      for (; range.cursor.isValid(); range.cursor.next()) {
+      for (; range.hasRow(); range.cursor.next()) {
         byte[] row = range.cursor.value();
         bytes += row.length;
         visitor.accept(PackedRow.of(row));
@@ -96,7 +96,7 @@ final class ScanCopies {
     ScanCopy copy;
     Path file = Files.createTempFile(dir, "scan", ".copy");
     try (KeyRange range = KeyRange.under(db, null, prefix)) {
-      copy = new ScanCopy(prefix, range.cursor, file);
+      copy = new ScanCopy(prefix, range, file);
     } catch (IOException e) {
       Files.delete(file);
       throw e;

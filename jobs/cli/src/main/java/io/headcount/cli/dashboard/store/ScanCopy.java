@@ -16,7 +16,6 @@ import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksIterator;
 
 /**
  * The rows under a key prefix as a flat file, and on the heap those that have changed since.
@@ -45,19 +44,19 @@ final class ScanCopy {
 
   private record Block(int rowBytes, int keyBytes, byte[] lastKey) {}
 
-  /** Writes the rest of the cursor's rows to the file. */
-  ScanCopy(byte[] prefix, RocksIterator cursor, Path file) throws IOException {
+  /** Writes the rest of the range's rows to the file. */
+  ScanCopy(byte[] prefix, KeyRange range, Path file) throws IOException {
     this.prefix = prefix;
     this.file = file;
     ByteBuffer rows = ByteBuffer.allocate(2 * BLOCK_BYTES);
     ByteBuffer keys = ByteBuffer.allocate(2 * BLOCK_BYTES);
     try (OutputStream out = Files.newOutputStream(file)) {
-      while (cursor.isValid()) {
-        byte[] key = cursor.key();
-        rows = append(cursor.value(), rows);
+      while (range.hasRow()) {
+        byte[] key = range.cursor.key();
+        rows = append(range.cursor.value(), rows);
         keys = append(key, keys);
-        cursor.next();
-        if (rows.position() >= BLOCK_BYTES || !cursor.isValid()) {
+        range.cursor.next();
+        if (rows.position() >= BLOCK_BYTES || !range.hasRow()) {
           out.write(rows.array(), 0, rows.position());
           out.write(keys.array(), 0, keys.position());
           blocks.add(new Block(rows.position(), keys.position(), key));
