@@ -111,7 +111,11 @@ public final class Program {
 
   /** The index of the memory of a node that is looked back to. */
   public int memoryOf(int node) {
-    return memories.stream().map(Memory::node).toList().indexOf(node);
+    int index = memories.size() - 1;
+    while (index >= 0 && memories.get(index).node() != node) {
+      index--;
+    }
+    return index;
   }
 
   /** The nodes that {@code earlier} looks back to, in an order like that of the memories. */

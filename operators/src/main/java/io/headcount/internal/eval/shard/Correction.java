@@ -51,6 +51,9 @@ public final class Correction {
   /** The first step to fire again. */
   private long fromMillis = ShardMetric.NEVER;
 
+  /** The latest slice with an event before that, in a shard that begins there. */
+  private long lastEventMillis;
+
   private final List<ShardMetric> copied = new ArrayList<>();
   private final Map<ShardMetric, List<Log>> late = new LinkedHashMap<>();
 
@@ -68,7 +71,7 @@ public final class Correction {
         && !plan.program().remembers()
         && !plan.program().needsEveryShard()
         && other.firstOpenMillis() == first.firstOpenMillis()
-        && other.keptFromMillis() == first.keptFromMillis()
+        && limitOf(other) == limitOf(first)
         && keptBytes < MAX_JOINT_BYTES;
   }
 
@@ -90,7 +93,10 @@ public final class Correction {
       real.dropCache();
     }
     long ownMillis = Math.max(logs.get(0).time(), real.keptFromMillis());
-    fromMillis = Math.min(fromMillis, ownMillis);
+    if (ownMillis < fromMillis) {
+      fromMillis = ownMillis;
+      lastEventMillis = real.lastEventBefore(ownMillis);
+    }
     copied.add(real);
     keptBytes += real.slices.logs().bytes(plan.slicer().windowStart(ownMillis), ShardMetric.NEVER);
     copy(
@@ -100,34 +106,50 @@ public final class Correction {
         takesAllIds ? LateSieve::copyAll : new LateSieve(plan, logs, real.heap.passBytes / 4));
   }
 
-  /** Sends the differences, and moves the late chunks into the shards' slices and history. */
-  public void run(CountSink.ByStep out) throws IOException {
+  /**
+   * Sends the differences, and moves the late chunks into the shards' slices and history.
+   *
+   * @param ended whether no step will ever fire again, so that the chunks can just be dropped
+   */
+  public void run(CountSink.ByStep out, boolean ended) throws IOException {
     if (!copied.isEmpty()) {
       compare(out);
+      if (!ended) {
+        first.past.correct(before.past, after.past, fromMillis, first.compactor);
+      }
+      first.store.delete(first.shard, BEFORE + plan.name());
+      first.store.delete(first.shard, AFTER + plan.name());
     }
     for (Map.Entry<ShardMetric, List<Log>> shard : late.entrySet()) {
-      shard.getKey().absorb(shard.getValue());
+      if (ended) {
+        shard.getValue().forEach(Log::delete);
+        shard.getKey().keepFrom(ShardMetric.NEVER);
+      } else {
+        shard.getKey().absorb(shard.getValue());
+      }
     }
   }
 
   private void compare(CountSink.ByStep out) throws IOException {
     copy(before, after, fromMillis, (from, to) -> from.read(to::append));
-    long lastEvent = Long.MIN_VALUE;
+
     for (ShardMetric real : copied) {
-      lastEvent = Math.max(lastEvent, real.lastEventBefore(fromMillis));
+
       for (Log log : Objects.requireNonNull(late.get(real))) {
         log.read(after.slices.logs().log(log.time())::append);
       }
     }
-    before.resumeAt(fromMillis, lastEvent);
-    after.resumeAt(fromMillis, Math.max(lastEvent, after.lastEventBefore(fromMillis)));
+
     fire(
         before,
         (step, counting) -> out.add(step, sink -> counting.countInto(new Negated(sink, plan))));
     fire(after, out);
-    first.past.correct(before.past, after.past, fromMillis, first.compactor);
-    first.store.delete(first.shard, BEFORE + plan.name());
-    first.store.delete(first.shard, AFTER + plan.name());
+  }
+
+  /** The first step that a shard may correct, if its late chunks are in earlier ones too. */
+  private static long limitOf(ShardMetric shard) {
+    boolean reachesBack = shard.late.firstFrom(Long.MIN_VALUE) < shard.keptFromMillis();
+    return reachesBack ? shard.keptFromMillis() : Long.MIN_VALUE;
   }
 
   private ShardMetric blank(String role) throws IOException {
@@ -151,6 +173,7 @@ public final class Correction {
 
   private void fire(ShardMetric copy, CountSink.ByStep out) throws IOException {
     long endMillis = first.firstOpenMillis();
+    copy.resumeAt(fromMillis, Math.max(lastEventMillis, copy.lastEventBefore(fromMillis)));
     for (long slice; (slice = copy.due(endMillis)) < endMillis; ) {
       copy.fire(slice, out);
     }

@@ -29,30 +29,26 @@ final class LateSieve implements WindowHistory.Copier {
 
   private final List<Wanted> byGroup = new ArrayList<>();
 
-  /** A bit for each late id of each group, which rules out most others at once. */
+  /** Two bits of one word for each late id of each group, which rule out most others at once. */
   private final long[] bits;
 
   private final int shift;
   private final boolean isEmpty;
 
-  /** One group's late ids. */
+  /** One group's late ids. The test passes them all, and a few others. */
   private final class Wanted implements LongPredicate {
     final IdSet ids = new IdSet();
     private final long salt = KeyTable.spread(byGroup.size());
 
     @Override
     public boolean test(long id) {
-      int bit = bitOf(id);
-      return (bits[bit >>> 6] & 1L << bit) != 0 && ids.contains(id);
+      long hash = (id + salt) * GOLDEN;
+      return (~bits[(int) (hash >>> shift)] & bitsOf(hash)) == 0;
     }
 
     void mark(long id) {
-      int bit = bitOf(id);
-      bits[bit >>> 6] |= 1L << bit;
-    }
-
-    private int bitOf(long id) {
-      return (int) (((id + salt) * GOLDEN) >>> shift);
+      long hash = (id + salt) * GOLDEN;
+      bits[(int) (hash >>> shift)] |= bitsOf(hash);
     }
   }
 
@@ -66,17 +62,18 @@ final class LateSieve implements WindowHistory.Copier {
     long count = byGroup.stream().mapToLong(group -> group.ids.size()).sum();
     this.isEmpty = count == 0;
     this.bits = new long[2 * Integer.highestOneBit((int) Math.min(MAX_WORDS, count + 64))];
-    this.shift = Long.numberOfLeadingZeros((long) Long.SIZE * bits.length - 1);
+    this.shift = Long.numberOfLeadingZeros(bits.length - 1L);
     byGroup.forEach(group -> group.ids.forEach(group::mark));
   }
 
   @Override
   public void copy(Log from, Log to) throws IOException {
     if (!isEmpty) {
+      Wanted any = byGroup.get(0);
       EntryWriter writer = new EntryWriter(to::append);
       from.read(
           chunk -> {
-            copyEvents(chunk, to, byGroup.get(0));
+            copyEvents(chunk, to, id -> any.test(id) && any.ids.contains(id));
             copyEntries(chunk, writer);
           });
       writer.flush();
@@ -103,6 +100,10 @@ final class LateSieve implements WindowHistory.Copier {
         && plan.fields().size() == plan.metric().by().size()
         && !plan.program().looksAnywhere()
         && plan.program().traces().isEmpty();
+  }
+
+  private static long bitsOf(long hash) {
+    return 1L << (hash >>> 40) | 1L << (hash >>> 34);
   }
 
   private void add(Chunk chunk) throws IOException {
@@ -133,7 +134,12 @@ final class LateSieve implements WindowHistory.Copier {
       if (group >= 0) {
         Wanted wanted = byGroup.get(group);
         for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
-          write(entry, set, entry.readSetAmong(wanted.ids, wanted), writer);
+          IdSet found = entry.readSetAmong(wanted.ids, wanted);
+          if (!found.isEmpty()) {
+            // An id must be in all of a copy's logs or in none.
+            found.retainAll(wanted.ids);
+            write(entry, set, found, writer);
+          }
         }
       }
     }

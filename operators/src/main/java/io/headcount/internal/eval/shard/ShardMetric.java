@@ -91,7 +91,8 @@ public final class ShardMetric {
       Correction unsent = new Correction(this);
       unsent.add(this, Long.MIN_VALUE);
       unsent.run(
-          (step, counting) -> counting.countInto((key, offset, length, tally, counts, at) -> {}));
+          (step, counting) -> counting.countInto((key, offset, length, tally, counts, at) -> {}),
+          false);
       keepFrom(NEVER);
     }
   }
@@ -286,7 +287,7 @@ public final class ShardMetric {
     steppers.trim(completes, carries);
   }
 
-  private void keepFrom(long sliceMillis) throws IOException {
+  void keepFrom(long sliceMillis) throws IOException {
     long needed = Math.min(firstOpenMillis(), uncorrectedFromMillis());
     long next = Math.max(keptFromMillis, Math.min(sliceMillis, needed));
     if (next == keptFromMillis) {

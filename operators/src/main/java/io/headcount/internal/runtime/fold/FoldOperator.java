@@ -166,11 +166,26 @@ public final class FoldOperator extends StageOperator<Batch, Message> implements
 
   /** Corrects slices from this time on for a burst, and returns when the rest after it ends. */
   private long correct(long fromMillis) throws Exception {
+    if (fold.watermark() == Long.MAX_VALUE) {
+      work(this::fireLastSteps);
+    }
     long began = now();
     changed = true;
     work(() -> fold.correct(fromMillis, () -> now() - began < BURST_MILLIS));
     correctedMillis = now();
     return correctedMillis + CORRECTION_REST_FACTOR * (correctedMillis - began);
+  }
+
+  /**
+   * At the end of input every step fires before the corrections, which then need not mend any
+   * state. The watermark waits, so merge adds the differences to these steps before it sends their
+   * rows.
+   */
+  private void fireLastSteps() throws IOException {
+    long fired;
+    do {
+      fired = fold.fireRound(roundSteps);
+    } while (fired < Long.MAX_VALUE);
   }
 
   /** Returns the time that firing took. */

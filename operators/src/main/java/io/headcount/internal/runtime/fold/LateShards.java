@@ -58,6 +58,7 @@ final class LateShards {
    * Corrects one shard after another, for as long as there is time, and commits that.
    *
    * @param fromMillis the slices that end before this time go on waiting
+   * @param watermark the greatest long only if every step has fired
    * @param working is told of each metric before it is worked on
    */
   void run(long fromMillis, long watermark, BooleanSupplier hasTime, Consumer<MetricPlan> working)
@@ -70,7 +71,7 @@ final class LateShards {
       Deque<ShardMetric> left = Objects.requireNonNull(byMetric.get(shard.plan()));
       if (shard.equals(left.peek())) {
         working.accept(shard.plan());
-        correctFirst(left, shard.plan().slicer().sliceStart(fromMillis));
+        correctFirst(left, fromMillis, watermark == Long.MAX_VALUE);
         if (!hasTime.getAsBoolean()) {
           break;
         }
@@ -111,12 +112,16 @@ final class LateShards {
   }
 
   /** Corrects the first of a metric's shards, and those after it that can join in. */
-  private void correctFirst(Deque<ShardMetric> shards, long sliceMillis) throws IOException {
+  private void correctFirst(Deque<ShardMetric> shards, long fromMillis, boolean ended)
+      throws IOException {
+    // Chunks that are then dropped must all be taken at once.
+    long sliceMillis =
+        ended ? Long.MIN_VALUE : shards.element().plan().slicer().sliceStart(fromMillis);
     Correction correction = new Correction(shards.element());
     do {
       correction.add(shards.remove(), sliceMillis);
     } while (!shards.isEmpty() && correction.takes(shards.element()));
-    correction.run(deltas);
+    correction.run(deltas, ended);
   }
 
   private void send(int bucket, String metric, long sliceMillis, Chunk content) {
