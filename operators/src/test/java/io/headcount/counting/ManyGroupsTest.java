@@ -17,12 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** So many groups that combine looks them up in runs, and fold stops adding up its shards. */
+/** So many groups that combine looks them up in runs, and fold counts its shards in other ways. */
 class ManyGroupsTest {
-  @Test
-  void everyGroupGetsItsOwnIdsEventsAndSumAndTheBaseOnce() throws Exception {
+  /** Without a base fold counts pairs, and in the smaller heap a few shards at a time. */
+  @ParameterizedTest
+  @CsvSource({"true, 512", "false, 512", "false, 16"})
+  void everyGroupGetsItsOwnIdsEventsAndSumAndTheBaseOnce(boolean hasBase, long heapMegabytes)
+      throws Exception {
     Metric<Visit> metric =
         Metric.<Visit>of("m", Windows.tumble(ofSeconds(10)))
             .by("page", Visit::page)
@@ -30,19 +34,30 @@ class ManyGroupsTest {
             .where(set("first"), visit -> visit.kind() == 0)
             .count("all", ids())
             .count("first", set("first"))
-            .count("elsewhere", anywhere(ids()).minus(ids()))
+            .count("other", hasBase ? anywhere(ids()).minus(ids()) : ids())
             .events("n", set("first"))
             .aggregate("sum", Column.Function.SUM, "amount", Visit::amount);
     Random random = new Random(1);
     Map<List<String>, List<Visit>> byGroup = new HashMap<>();
-    try (var counts = new CountHarness(4, List.of(metric))) {
+    List<Visit> again = new ArrayList<>();
+    try (var counts = new CountHarness(hasBase ? 4 : 16, List.of(metric))) {
       counts.rocksDb = false;
+      counts.slotBytes = heapMegabytes << 20;
       counts.start(1, null);
       for (int event = 0; event < 120_000; event++) {
         Visit visit = visit(random);
         byGroup
             .computeIfAbsent(Arrays.asList(visit.page(), visit.city()), key -> new ArrayList<>())
             .add(visit);
+        counts.add(visit);
+        if (event % 10 == 0) {
+          again.add(visit);
+        }
+      }
+      // A barrier empties combine, so that the repeats reach fold in other entries.
+      counts.snapshot();
+      for (Visit visit : again) {
+        byGroup.get(Arrays.asList(visit.page(), visit.city())).add(visit);
         counts.add(visit);
       }
       counts.end();
@@ -56,7 +71,7 @@ class ManyGroupsTest {
             .containsExactly(
                 distinct(visits.stream()),
                 distinct(first.stream()),
-                everyone - distinct(visits.stream()),
+                hasBase ? everyone - distinct(visits.stream()) : distinct(visits.stream()),
                 (long) first.size(),
                 visits.stream().map(Visit::amount).reduce(BigDecimal.ZERO, BigDecimal::add));
       }

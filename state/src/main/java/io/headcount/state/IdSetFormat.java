@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 
 /**
@@ -110,14 +111,32 @@ public final class IdSetFormat {
    */
   public static IdSet readAmong(ByteBuffer in, IdSet among, LongPredicate isAmong)
       throws IOException {
+    IdSet found = new IdSet();
+    LongConsumer keep =
+        id -> {
+          if (isAmong.test(id)) {
+            found.add(id);
+          }
+        };
+    return tryForEach(in, Integer.MAX_VALUE, keep) ? found : IdSet.intersection(read(in), among);
+  }
+
+  /**
+   * Gives the action the ids of one set as they were written, in any order and with repeats, if
+   * they are a plain list of {@code most} or fewer. Otherwise it returns false and leaves the
+   * position, and the action may have been given some of them.
+   */
+  public static boolean tryForEach(ByteBuffer in, int most, LongConsumer action)
+      throws IOException {
     int start = in.position();
     checkVersion(in);
     ByteOrder order = in.order();
     try {
-      IdSet found = new IdSet();
-      return SetEncoding.tryAddWhere(found, in.order(ByteOrder.LITTLE_ENDIAN), isAmong)
-          ? found
-          : IdSet.intersection(read(in.position(start)), among);
+      if (SetEncoding.tryForEach(in.order(ByteOrder.LITTLE_ENDIAN), most, action)) {
+        return true;
+      }
+      in.position(start);
+      return false;
     } finally {
       in.order(order);
     }

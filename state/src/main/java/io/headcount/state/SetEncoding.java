@@ -2,7 +2,7 @@ package io.headcount.state;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.function.LongPredicate;
+import java.util.function.LongConsumer;
 import org.roaringbitmap.BitmapContainer;
 import org.roaringbitmap.Container;
 import org.roaringbitmap.RunContainer;
@@ -95,15 +95,17 @@ final class SetEncoding {
   }
 
   /**
-   * Adds the ids that pass the test, where the body is all lists. At any other chunk it returns
+   * Gives the action each id, while the body is lists of so many ids in all. Otherwise it returns
    * false, and has read only some of the body.
    */
-  static boolean tryAddWhere(IdSet target, ByteBuffer in, LongPredicate wanted) throws IOException {
+  static boolean tryForEach(ByteBuffer in, long most, LongConsumer action) throws IOException {
+    long left = most;
     long head;
     do {
       head = SetBytes.getVarint(in);
       int kind = (int) (head >>> 1) & 7;
-      if (kind > LOWS) {
+      left -= head >>> 4;
+      if (kind > LOWS || left < 0) {
         return false;
       }
       long base = kind == LOWS ? getKey(in) << RoaringBlocks.LOW_BITS : 0;
@@ -111,13 +113,10 @@ final class SetEncoding {
       int next = in.position();
       SetBytes.skip(in, head >>> 4, width);
       for (int end = in.position(); next < end; next += width) {
-        long id =
+        action.accept(
             kind == LOWS
                 ? base | in.getChar(next)
-                : kind == INTS ? Integer.toUnsignedLong(in.getInt(next)) : in.getLong(next);
-        if (wanted.test(id)) {
-          target.add(id);
-        }
+                : kind == INTS ? Integer.toUnsignedLong(in.getInt(next)) : in.getLong(next));
       }
     } while ((head & 1) == 0);
     return true;

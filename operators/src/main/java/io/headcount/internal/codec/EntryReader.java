@@ -5,6 +5,7 @@ import io.headcount.state.IdSetFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EntryReader {
   private final ByteBuffer in;
+  private int entryOffset;
   private int keyOffset;
   private int keyLength;
   private int tallyOffset;
@@ -25,12 +27,11 @@ public final class EntryReader {
 
   /** Moves to the next entry, or returns false. */
   public boolean next() throws IOException {
-    while (inEntry) {
-      nextSet();
-    }
+    skipSets();
     if (!in.hasRemaining()) {
       return false;
     }
+    entryOffset = in.position();
     keyOffset = ByteReader.skipSized(in);
     keyLength = in.position() - keyOffset;
     tallyOffset = in.position();
@@ -82,9 +83,21 @@ public final class EntryReader {
     return IdSetFormat.readAmong(in, among, isAmong);
   }
 
+  /** See {@link IdSetFormat#tryForEach}. After false, the set is still to be read. */
+  public boolean tryForEachId(int most, LongConsumer action) throws IOException {
+    atSet = !IdSetFormat.tryForEach(in, most, action);
+    return !atSet;
+  }
+
   public void addSetTo(IdSet target) throws IOException {
     atSet = false;
     IdSetFormat.addTo(target, in);
+  }
+
+  /** Moves past the entry, and appends the whole of it. */
+  public void copyTo(ByteWriter out) throws IOException {
+    skipSets();
+    out.bytes(array(), entryOffset, in.position() - entryOffset);
   }
 
   /** Adds the ids of all the remaining entries, whatever their groups and sets. */
@@ -98,5 +111,11 @@ public final class EntryReader {
 
   public List<@Nullable String> groupValues() {
     return GroupKey.values(array(), keyOffset, keyLength);
+  }
+
+  private void skipSets() throws IOException {
+    while (inEntry) {
+      nextSet();
+    }
   }
 }

@@ -39,6 +39,12 @@ public final class IdCells {
     return size - 1;
   }
 
+  /** Forgets the pairs, and keeps the room. */
+  public void clear() {
+    Arrays.fill(slots, 0);
+    size = 0;
+  }
+
   public int size() {
     return size;
   }

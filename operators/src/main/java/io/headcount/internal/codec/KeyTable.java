@@ -83,12 +83,25 @@ public final class KeyTable {
     int at = hash & mask;
     for (long slot; (slot = slots[at]) != 0; at = (at + 1) & mask) {
       int index = (int) slot - 1;
-      if ((int) (slot >>> 32) == hash
-          && Arrays.equals(array(), offset(index), ends[index], bytes, offset, offset + length)) {
+      if ((int) (slot >>> 32) == hash && matches(index, bytes, offset, length)) {
         break;
       }
     }
     return at;
+  }
+
+  /**
+   * The JVM's comparison reads 64 bytes at once, and so waits for a line that the key is not in.
+   */
+  private boolean matches(int index, byte[] bytes, int offset, int length) {
+    byte[] own = array();
+    int start = offset(index);
+    if (ends[index] - start != length || length < Long.BYTES || length > 2 * Long.BYTES) {
+      return Arrays.equals(own, start, ends[index], bytes, offset, offset + length);
+    }
+    int last = length - Long.BYTES;
+    return (long) LONGS.get(own, start) == (long) LONGS.get(bytes, offset)
+        && (long) LONGS.get(own, start + last) == (long) LONGS.get(bytes, offset + last);
   }
 
   public int size() {

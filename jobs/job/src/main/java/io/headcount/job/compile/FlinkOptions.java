@@ -3,6 +3,7 @@ package io.headcount.job.compile;
 import io.headcount.api.NeededOptions;
 import io.headcount.api.TieredCompaction;
 import java.time.Duration;
+import java.util.List;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -13,6 +14,7 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.rocksdb.CompactionStyle;
+import org.rocksdb.CompressionType;
 
 /**
  * A job's Flink options: those that it needs, the job file's, then the cluster's own, then
@@ -61,6 +63,10 @@ public final class FlinkOptions {
         .orElse(StateBackendOptions.STATE_BACKEND, "rocksdb")
         .orElse(RocksDBConfigurableOptions.COMPACTION_STYLE, CompactionStyle.UNIVERSAL)
         .orElse(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
+        // Flink's build of Snappy, its default, takes several times as long.
+        .orElse(
+            RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL,
+            List.of(CompressionType.LZ4_COMPRESSION))
         .orElse(RocksDBOptions.OPTIONS_FACTORY, TieredCompaction.class.getName())
         .orElse(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10))
         .orElse(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true)

@@ -1,6 +1,7 @@
 package io.headcount.internal.eval.kind;
 
 import io.headcount.internal.codec.GroupTally;
+import io.headcount.internal.store.Log;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -33,5 +34,12 @@ public interface CountSink {
   @FunctionalInterface
   interface ByStep {
     void add(Step step, Counting counting) throws IOException;
+
+    /**
+     * Offers the log of a step's slice in place of its counts, and returns whether it was taken.
+     */
+    default boolean tryAdd(Step step, Log slice) throws IOException {
+      return false;
+    }
   }
 }

@@ -17,6 +17,11 @@ import java.util.function.Supplier;
 public interface MetricKind extends Gathering {
   WindowCounter counter(ShardView shard);
 
+  /** Whether a window is one slice, and each count the size of one of the group's stored sets. */
+  default boolean countsPairs(MetricPlan plan) {
+    return false;
+  }
+
   /** Makes empty tables for one task. */
   Supplier<Table> tables(MetricPlan plan);
 

@@ -36,15 +36,25 @@ public class Sums implements CountSink {
   @Override
   public void add(
       byte[] key, int offset, int length, @Nullable GroupTally tally, long[] counts, int at) {
-    int group = groupOf(key, offset, length);
+    int group = addTally(key, offset, length, tally);
     additions++;
+    for (int i = 0; i < width; i++) {
+      addExcess(group, i, counts[at + i]);
+    }
+  }
+
+  /** Returns the group's number. */
+  int addTally(byte[] key, int offset, int length, @Nullable GroupTally tally) {
+    int group = groupOf(key, offset, length);
     if (tally != null) {
       tallyBytes += tallies[group] == null ? tally.heapBytes() : 0;
       tallies[group] = GroupTally.merged(tallies[group], tally);
     }
-    for (int i = 0; i < width; i++) {
-      excess[group * width + i] += counts[at + i];
-    }
+    return group;
+  }
+
+  void addExcess(int group, int count, long amount) {
+    excess[group * width + count] += amount;
   }
 
   @Override
@@ -72,9 +82,14 @@ public class Sums implements CountSink {
     return keys.heapBytes() + 8L * excess.length + 4L * tallies.length + tallyBytes;
   }
 
+  /** Whether the groups have outgrown the processor's nearer caches. */
+  public boolean isCrowded() {
+    return keys.size() >= MANY_GROUPS;
+  }
+
   /** Whether there are many groups, and adding up has hardly made them fewer. */
   public boolean isFutile() {
-    return keys.size() >= MANY_GROUPS && 4L * keys.size() > 3 * additions;
+    return isCrowded() && 4L * keys.size() > 3 * additions;
   }
 
   public void writeTo(CountSink out) {

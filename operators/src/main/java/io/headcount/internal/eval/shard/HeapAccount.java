@@ -25,6 +25,11 @@ public final class HeapAccount {
     return usedBytes;
   }
 
+  /** The part of the cache that no stepper holds. */
+  public long freeBytes() {
+    return Math.max(0, cacheBytes - usedBytes);
+  }
+
   Compactor compactor(MetricPlan plan, Log scratch) {
     return new Compactor(
         scratch, passBytes, futilities.computeIfAbsent(plan, added -> new Compactor.Futility()));

@@ -277,8 +277,12 @@ public final class ShardMetric {
     long endMillis = slicer.sliceEnd(sliceMillis);
     slices.agenda.first(endMillis);
     Log log = slices.logs().get(sliceMillis);
-    steppers.step(
-        sliceMillis, log == null ? 0 : log.weight(), part -> step(part, sliceMillis, out));
+    if (log != null && out.tryAdd(new Step(plan, sliceMillis), log)) {
+      steppers.drop();
+    } else {
+      steppers.step(
+          sliceMillis, log == null ? 0 : log.weight(), part -> step(part, sliceMillis, out));
+    }
     resumeAt(endMillis, log == null ? lastEventMillis : sliceMillis);
     boolean completes = slicer.completesWindow(sliceMillis);
     if (completes && !plan.program().memories().isEmpty()) {

@@ -35,7 +35,7 @@ final class Fold {
   private final Map<String, MetricPlan> plans;
   private final Map<String, Lane> lanes = new LinkedHashMap<>();
   private final Coverage coverage;
-  private final SumsOutbox finals;
+  private final FinalCounts finals;
   private final LateShards corrections;
   private final Audiences audiences = new Audiences();
   private final Consumer<Message> out;
@@ -74,7 +74,7 @@ final class Fold {
       covered.add(new StoredValue(store, shard, LogKinds.JOB, LogKinds.COVERAGE));
     }
     this.coverage = new Coverage(job, plans, covered, newestMillis != Long.MIN_VALUE);
-    this.finals = outbox(Message.FINAL);
+    this.finals = new FinalCounts(outbox(Message.FINAL), heap);
     this.corrections = new LateShards(job.shards(), budget.sums(), sender, coverage, out);
     for (MetricPlan plan : plans.values()) {
       restoreMetric(plan);
@@ -179,6 +179,7 @@ final class Fold {
       for (ShardMetric track : lane.byShard.values()) {
         track.fireThrough(limitMillis, keepMillis, finals);
       }
+      finals.sendCrowded();
     }
     finals.send();
     if (horizonMillis < openMillis) {

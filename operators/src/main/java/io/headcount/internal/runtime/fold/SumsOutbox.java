@@ -28,6 +28,7 @@ final class SumsOutbox implements CountSink.ByStep {
   private final Post out;
   private final Map<Step, Sums> steps = new LinkedHashMap<>();
   private final Set<Step> unsummed = new HashSet<>();
+  private final Set<Step> crowded = new HashSet<>();
   private final ByteWriter[] writers;
   private long heldBytes;
 
@@ -66,6 +67,7 @@ final class SumsOutbox implements CountSink.ByStep {
   void send() {
     sendHeld();
     unsummed.clear();
+    crowded.clear();
   }
 
   private void sendHeld() {
@@ -82,6 +84,11 @@ final class SumsOutbox implements CountSink.ByStep {
     heldBytes = 0;
   }
 
+  /** Whether the step's shards so far have shown it to have many groups. */
+  boolean isCrowded(Step step) {
+    return crowded.contains(step);
+  }
+
   /** Tells every bucket if some rows of a step that was partial are not. */
   void sendWhole(Step step) {
     int partialFrom = coverage.partialFrom(step);
@@ -90,7 +97,7 @@ final class SumsOutbox implements CountSink.ByStep {
     }
   }
 
-  private Shares open(Step step) {
+  Shares open(Step step) {
     return open(step, Shares.flags(coverage.partialFrom(step)));
   }
 
@@ -137,6 +144,9 @@ final class SumsOutbox implements CountSink.ByStep {
     }
 
     void close() {
+      if (rest != null || sums.isCrowded()) {
+        crowded.add(step);
+      }
       if (rest != null) {
         rest.close();
         return;
