@@ -1,5 +1,6 @@
 package io.headcount.api;
 
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,15 +21,23 @@ public interface Bundle<T> {
   }
 
   /**
-   * Some hundreds of events that each have one integer id, and no {@link Metric#unreadable} value.
+   * Some hundreds of events. Each has at most one id of each kind, no {@link Metric#unreadable}
+   * value, and no id or group value that is too long. Arrays are by index, and may be longer than
+   * {@link #size}.
    */
   interface Columns<T> {
+    /** Stands for the id of an event that has none, so no event here may have this id. */
+    long NO_ID = Long.MIN_VALUE;
+
     int size();
 
-    /** By index. It may be longer than {@link #size}, as may {@link #ids}. */
     long[] timesMillis();
 
-    long[] ids();
+    /** The ids of a kind that has integers. Null stands for the job's own. */
+    long[] integers(@Nullable IdKind<T> kind);
+
+    /** For a kind that has strings, what hands over the id of the event at an index. */
+    ObjIntConsumer<StringIdReader.Ids> strings(@Nullable IdKind<T> kind);
 
     /** It is asked for often, and may be overwritten by the next call. */
     T event(int index);

@@ -142,7 +142,9 @@ abstract class TallyOperator extends AbstractStreamOperator<Event>
             @Override
             public void acceptAll(EventColumns events) {
               news.read += events.size();
-              news.withId += events.size();
+              int withoutId = events.withoutId();
+              news.withoutId += withoutId;
+              news.withId += events.size() - withoutId;
               for (int i = 0; i < events.size() && unseenSlots.length > 0; i++) {
                 seeFields(events.event(i));
               }

@@ -5,15 +5,14 @@ import io.headcount.api.Column;
 import io.headcount.api.Field;
 import io.headcount.api.Formula;
 import io.headcount.api.IdKind;
-import io.headcount.api.IdReader;
 import io.headcount.api.Metric;
 import io.headcount.api.Retention;
 import io.headcount.api.SetExpr;
-import io.headcount.api.StringIdReader;
 import io.headcount.job.event.ComputedField;
 import io.headcount.job.event.Event;
 import io.headcount.job.event.Fields;
 import io.headcount.job.event.GroupField;
+import io.headcount.job.event.KindReader;
 import io.headcount.job.event.Use;
 import io.headcount.job.event.Where;
 import io.headcount.job.event.ids.IdSpec;
@@ -43,19 +42,6 @@ public final class MetricCompiler {
   private final Map<String, Audience> audiences;
   private final List<String> columns;
   private final Needs needs = new Needs();
-
-  /** Equal for one kind, so that all metrics share one reading of it. */
-  private record KindReader(int kind) implements IdReader<Event>, StringIdReader<Event> {
-    @Override
-    public void read(Event event, IdReader.Ids ids) {
-      event.ids(kind).sendIntegersTo(ids);
-    }
-
-    @Override
-    public void read(Event event, StringIdReader.Ids ids) {
-      event.ids(kind).sendStringsTo(ids);
-    }
-  }
 
   /**
    * For all the job's fields, the metric's sets, the names of the further kinds of id, the job's

@@ -2,6 +2,7 @@ package io.headcount.job.event;
 
 import io.headcount.job.event.record.BadRecord;
 import io.headcount.job.event.record.Reason;
+import io.headcount.job.event.record.Values;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -47,6 +48,37 @@ final class ComputedValues {
         }
         KINDS.forEach(kind -> event.addFlaw(new Use(slot, kind), fault));
       }
+    }
+  }
+
+  /**
+   * Fills the first {@code count} of these rows a field at a time, and marks those where one fails
+   * or is no short scalar. No field may be unnested.
+   */
+  void fill(int[] rows, int count, boolean[] unusual) {
+    Values values = event.values;
+    for (int slot : slots) {
+      ComputedField.Writer writer = writers[slot];
+      for (int i = 0; i < count; i++) {
+        values.selectRow(rows[i]);
+        try {
+          writer.write(slot);
+        } catch (ComputedField.Failure leftToTheDecoder) {
+          unusual[i] = true;
+        }
+      }
+      for (int i = 0; i < count && values.mayHaveOddShapes(); i++) {
+        values.selectRow(rows[i]);
+        unusual[i] |= !values.isShort(slot);
+      }
+    }
+  }
+
+  /** Makes a row as it was before it was filled. */
+  void clear(int row) {
+    event.values.selectRow(row);
+    for (int slot : slots) {
+      event.values.set(slot, Values.MISSING, 0, 0);
     }
   }
 

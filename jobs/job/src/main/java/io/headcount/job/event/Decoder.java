@@ -28,6 +28,11 @@ public interface Decoder {
     return null;
   }
 
+  /** A quicker way for parsed records, or null if the job must read each one alone. */
+  default @Nullable EventColumns columns() {
+    return null;
+  }
+
   /** Makes a decoder for each reader. */
   interface Factory extends Serializable {
     Decoder create();

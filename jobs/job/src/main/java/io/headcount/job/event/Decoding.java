@@ -76,6 +76,11 @@ public record Decoding(
     return new TimeDecoder(time, time.field() == null ? -1 : paths().indexOf(time.field()));
   }
 
+  /** The job's own ids, and then each further kind. */
+  Stream<IdSpec> idSpecs() {
+    return Stream.concat(Stream.of(id), fields.kinds().stream());
+  }
+
   IdDecoder idDecoder() {
     return new IdDecoder(id, paths().indexOf(id.field()));
   }

@@ -92,19 +92,15 @@ public sealed class Event permits EventBundle {
     return gap;
   }
 
+  @SuppressWarnings("ReferenceEquality") // Skips the collector's barrier on a needless store.
   void begin(byte[] bytes, int from, int to, Origin origin, long position) {
     values.reset(bytes);
     place(from, to, position);
-    from(origin);
-    rejection = null;
-    flaws = null;
-  }
-
-  @SuppressWarnings("ReferenceEquality") // Skips the collector's barrier on a needless store.
-  void from(Origin origin) {
     if (this.origin != origin) {
       this.origin = origin;
     }
+    rejection = null;
+    flaws = null;
   }
 
   void place(int from, int to, long position) {

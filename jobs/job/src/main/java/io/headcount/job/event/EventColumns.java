@@ -4,18 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.headcount.api.Bundle;
 import io.headcount.api.Field;
+import io.headcount.api.IdKind;
+import io.headcount.api.StringIdReader;
+import io.headcount.job.event.ids.IdColumn;
 import io.headcount.job.event.ids.IdDecoder;
+import io.headcount.job.event.ids.IdType;
 import io.headcount.job.event.record.Limits;
-import io.headcount.job.event.record.RecordParser;
 import io.headcount.job.event.record.Values;
 import io.headcount.job.event.time.TimeDecoder;
 import io.headcount.job.event.time.TimeParser;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes parsed records a field at a time, in short loops over many. It takes those that are good
- * as they stand and have one integer id, and leaves all others to a {@link Decoder}. An instance
- * serves one thread.
+ * as they stand and have at most one id of each kind, and leaves all others to a {@link Decoder}.
+ * An instance serves one thread.
  */
 public final class EventColumns implements Bundle.Columns<Event> {
   public static final int MOST_EVENTS = 512;
@@ -38,38 +44,44 @@ public final class EventColumns implements Bundle.Columns<Event> {
   }
 
   private final Decoding decoding;
-  private final TimeDecoder timeDecoder;
-  private final IdDecoder idDecoder;
   private final Event event;
-
+  private final ComputedValues computed;
+  private final TimeDecoder timeDecoder;
   private final long[] timesMillis = new long[MOST_EVENTS];
-  private final long[] ids = new long[MOST_EVENTS];
+
+  /** The job's own ids, and then each further kind. */
+  private final IdColumn[] ids;
+
+  private final boolean[] unusual = new boolean[MOST_EVENTS];
+  private final IntArrayList unusualRows = new IntArrayList();
   private int[] rows = {};
   private @Nullable Records records;
   private int size;
 
-  private EventColumns(Decoding decoding, RecordParser parser) {
+  /** The event and its computed fields are a decoder's, since those remember decimal marks. */
+  EventColumns(Decoding decoding, Event event, ComputedValues computed) {
     this.decoding = decoding;
+    this.event = event;
+    this.computed = computed;
     timeDecoder = decoding.timeDecoder();
-    idDecoder = decoding.idDecoder();
-    event = new Event(decoding.paths(), decoding.mark(), parser);
+    ids =
+        decoding
+            .idSpecs()
+            .map(spec -> new IdDecoder(spec, decoding.fields().slot(spec.field())))
+            .map(decoder -> new IdColumn(decoder, MOST_EVENTS))
+            .toArray(IdColumn[]::new);
   }
 
-  /**
-   * Null if the job reads more of a record than its time, one integer id and texts. The parser only
-   * shows records.
-   */
-  public static @Nullable EventColumns of(Decoding decoding, RecordParser parser) {
+  /** Whether the job reads no more of a record than its time, single ids and texts. */
+  static boolean serves(Decoding decoding) {
     Fields fields = decoding.fields();
-    boolean fits =
-        fields.where() == null
-            && fields.computed().isEmpty()
-            && fields.kinds().isEmpty()
-            && fields.uses().stream().noneMatch(use -> use.kind().isParsed())
-            && decoding.named().paths().equals(decoding.paths())
-            && decoding.envelope().records() == null
-            && decoding.idDecoder().takesIntegers();
-    return fits ? new EventColumns(decoding, parser) : null;
+    return fields.where() == null
+        && fields.computed().stream().noneMatch(ComputedField::isUnnested)
+        && fields.uses().stream().noneMatch(use -> use.kind().isParsed())
+        && decoding.envelope().records() == null
+        && decoding.envelope().originFields(decoding.paths()).isEmpty()
+        && decoding.named().width() == decoding.paths().size()
+        && decoding.idSpecs().noneMatch(spec -> spec.type() == IdType.BITMAP);
   }
 
   /**
@@ -77,29 +89,51 @@ public final class EventColumns implements Bundle.Columns<Event> {
    * list. None of the records may be longer than {@link Limits#VALUE_BYTES}.
    */
   public void decode(Records records, int[] rows, int count, EventSink out) {
-    Values values = records.values();
-    idDecoder.plainIds(values, rows, count, ids);
+    this.records = records;
+    this.rows = rows;
+    Values values = event.values;
+    event.begin(values.record(), 0, 0, records.origin(), 0);
+    values.swap(records.values());
+    Arrays.fill(unusual, false);
+    computed.fill(rows, count, unusual);
     timeDecoder.millis(values, rows, count, timesMillis);
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-      if (ids[i] <= 0
-          || timesMillis[i] == TimeParser.UNREAD
-          || !decoding.supplies(timesMillis[i])) {
-        records.decodeAlone(rows[i], out);
-      } else if (kept++ < i) {
-        rows[kept - 1] = rows[i];
-        ids[kept - 1] = ids[i];
-        timesMillis[kept - 1] = timesMillis[i];
-      }
+    for (IdColumn column : ids) {
+      column.read(values, rows, count, unusual);
     }
-    if (kept > 0) {
-      this.records = records;
-      this.rows = rows;
-      size = kept;
-      event.values.share(values);
-      event.from(records.origin());
+    dropUnusual(count);
+    if (size > 0) {
       out.acceptAll(this);
     }
+    values.swap(records.values());
+    unusualRows.forEach((int row) -> records.decodeAlone(row, out));
+  }
+
+  private void dropUnusual(int count) {
+    unusualRows.clear();
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      if (unusual[i] || timesMillis[i] == TimeParser.UNREAD || !decoding.supplies(timesMillis[i])) {
+        computed.clear(rows[i]);
+        unusualRows.add(rows[i]);
+      } else if (kept++ < i) {
+        rows[kept - 1] = rows[i];
+        timesMillis[kept - 1] = timesMillis[i];
+        for (IdColumn column : ids) {
+          column.ids[kept - 1] = column.ids[i];
+        }
+      }
+    }
+    size = kept;
+  }
+
+  /** How many of the events have none of the job's own ids. */
+  public int withoutId() {
+    long[] own = ids[0].ids;
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      count += own[i] == NO_ID ? 1 : 0;
+    }
+    return count;
   }
 
   @Override
@@ -113,8 +147,20 @@ public final class EventColumns implements Bundle.Columns<Event> {
   }
 
   @Override
-  public long[] ids() {
-    return ids;
+  public long[] integers(@Nullable IdKind<Event> kind) {
+    return column(kind).ids;
+  }
+
+  @Override
+  public ObjIntConsumer<StringIdReader.Ids> strings(@Nullable IdKind<Event> kind) {
+    IdColumn column = column(kind);
+    return (into, index) -> column.sendString(index, into);
+  }
+
+  private IdColumn column(@Nullable IdKind<Event> kind) {
+    Object reader =
+        kind == null ? null : kind.integers() != null ? kind.integers() : kind.strings();
+    return ids[reader == null ? 0 : 1 + ((KindReader) reader).kind()];
   }
 
   @Override
@@ -124,7 +170,10 @@ public final class EventColumns implements Bundle.Columns<Event> {
     event.values.selectRow(row);
     event.place(all.from(row), all.to(row), all.position(row));
     event.timeMillis = timesMillis[index];
-    event.ids.setOnly(ids[index]);
+    ids[0].copy(index, event.ids);
+    for (int kind = 1; kind < ids.length; kind++) {
+      ids[kind].copy(index, event.furtherIds[kind - 1]);
+    }
     return event;
   }
 

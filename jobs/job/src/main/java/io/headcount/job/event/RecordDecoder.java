@@ -87,6 +87,11 @@ final class RecordDecoder implements Decoder {
     return event;
   }
 
+  @Override
+  public @Nullable EventColumns columns() {
+    return EventColumns.serves(decoding) ? new EventColumns(decoding, event, otherComputed) : null;
+  }
+
   private void readOrigin(Origin origin, Values into) {
     for (int i = 0; i < originSlots.length; i++) {
       byte[] value = origin.field(originFields[i]);

@@ -115,10 +115,13 @@ public final class CombineOperator<T> extends StageOperator<T, Batch>
       oldest = Math.min(oldest, millis[i]);
       newest = Math.max(newest, millis[i]);
     }
-    if (!times.accepts(oldest)
-        || !times.accepts(newest)
-        || !combiner.addAll(events, oldest, newest)) {
-      for (int i = 0; i < events.size(); i++) {
+    long from = combiner.columnsFromMillis();
+    boolean together = times.accepts(oldest) && times.accepts(newest) && newest >= from;
+    if (together) {
+      combiner.addAll(events, oldest, newest);
+    }
+    for (int i = 0; (!together || oldest < from) && i < events.size(); i++) {
+      if (!together || millis[i] < from) {
         add(events.event(i), millis[i]);
       }
     }

@@ -8,7 +8,9 @@ import io.headcount.internal.plan.MetricPlan;
 import io.headcount.internal.runtime.task.JobPlan;
 import io.headcount.internal.runtime.task.StringLists;
 import io.headcount.internal.wire.Batch;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,10 @@ final class Combiner<T> {
   private final Outbox outbox;
   private final long budgetBytes;
   private long heldBytes;
+
+  /** Of many events, not zero for those that some metric sees. */
+  private long[] seen = {};
+
   private long newestMillis = Long.MIN_VALUE;
   private long sentNewestMillis = Long.MIN_VALUE;
   private long watermark = Long.MIN_VALUE;
@@ -106,27 +112,42 @@ final class Combiner<T> {
     return outcome;
   }
 
-  /** Takes all the events if none of them has an outcome and every metric can, or else none. */
-  boolean addAll(Bundle.Columns<T> events, long oldestMillis, long latestMillis) {
+  /**
+   * The time from which {@link #addAll} takes events, since they have no outcome. It is the
+   * greatest long if some metric must read each event alone.
+   */
+  long columnsFromMillis() {
+    long from = Long.MIN_VALUE;
     for (MetricBuffer<T> metric : metrics) {
-      if (metric.columns == null || ids.areStrings() || metric.lateness(oldestMillis) != 0) {
-        return false;
+      from = Math.max(from, metric.columns == null ? Long.MAX_VALUE : metric.openFromMillis());
+    }
+    return from;
+  }
+
+  void addAll(Bundle.Columns<T> events, long oldestMillis, long latestMillis) {
+    int size = events.size();
+    seen = LongArrays.ensureCapacity(seen, size, 0);
+    Arrays.fill(seen, 0);
+    long fromMillis = columnsFromMillis();
+    for (MetricBuffer<T> metric : metrics) {
+      ColumnReading<T> columns = Objects.requireNonNull(metric.columns);
+      columns.read(events, fromMillis);
+      for (int i = 0; i < size; i++) {
+        seen[i] |= columns.sets[i];
       }
     }
-    for (MetricBuffer<T> metric : metrics) {
-      if (!Objects.requireNonNull(metric.columns).read(events)) {
-        return false;
-      }
+    ids.read(events, seen);
+    for (EventIds<T> kind : furtherIds) {
+      kind.read(events, seen);
     }
     for (MetricBuffer<T> metric : metrics) {
       heldBytes += metric.addAll(events);
     }
     newestMillis = Math.max(newestMillis, latestMillis);
-    for (int i = 0; bounds.mayMove(oldestMillis) && i < events.size(); i++) {
+    for (int i = 0; bounds.mayMove(oldestMillis) && i < size; i++) {
       bounds.addEvent(events.timesMillis()[i], watermark);
     }
     flushIfFull();
-    return true;
   }
 
   private void flushIfFull() {

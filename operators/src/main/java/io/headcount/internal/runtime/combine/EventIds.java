@@ -1,5 +1,6 @@
 package io.headcount.internal.runtime.combine;
 
+import io.headcount.api.Bundle;
 import io.headcount.api.IdKind;
 import io.headcount.api.IdReader;
 import io.headcount.api.StringIdReader;
@@ -8,10 +9,12 @@ import io.headcount.internal.codec.KeyTable;
 import io.headcount.internal.runtime.task.IdSource;
 import io.headcount.internal.runtime.task.StringLists;
 import io.headcount.state.IdSet;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The current event's ids of one kind. Strings go on the {@link StringLists}. */
@@ -19,10 +22,16 @@ final class EventIds<T> implements IdReader.Ids, StringIdReader.Ids {
   private final IdSource<T> source;
   private final StringLists strings;
 
+  /** Null for the job's own ids. */
+  private @Nullable IdKind<T> kind;
+
   long[] single = new long[4];
   int count;
   boolean oversized;
   final List<IdSet> sets = new ArrayList<>();
+
+  /** The ids of many events, one for each. */
+  long[] column = {};
 
   /** The event's strings so far, if a trace must have each only once. */
   private @Nullable KeyTable texts;
@@ -40,6 +49,7 @@ final class EventIds<T> implements IdReader.Ids, StringIdReader.Ids {
             ? new IdSource.Integers<>(kind.integers())
             : new IdSource.Strings<>(Objects.requireNonNull(kind.strings())),
         strings);
+    this.kind = kind;
   }
 
   boolean areStrings() {
@@ -56,6 +66,26 @@ final class EventIds<T> implements IdReader.Ids, StringIdReader.Ids {
       long[] distinct = IdSet.of(Arrays.copyOf(single, count)).toArray();
       System.arraycopy(distinct, 0, single, 0, distinct.length);
       count = distinct.length;
+    }
+  }
+
+  /**
+   * Fills the {@link #column} for the events that are {@code seen}, which is where that is not
+   * zero.
+   */
+  void read(Bundle.Columns<T> events, long[] seen) {
+    if (!areStrings()) {
+      column = events.integers(kind);
+      return;
+    }
+    column = LongArrays.ensureCapacity(column, events.size(), 0);
+    ObjIntConsumer<StringIdReader.Ids> texts = events.strings(kind);
+    for (int i = 0, size = events.size(); i < size; i++) {
+      count = 0;
+      if (seen[i] != 0) {
+        texts.accept(this, i);
+      }
+      column[i] = count == 0 ? Bundle.Columns.NO_ID : single[0];
     }
   }
 

@@ -97,6 +97,9 @@ final class GroupTable {
   }
 
   private int hash(@Nullable String[] groups, int offset) {
+    if (width == 1) {
+      return HashCommon.mix(Objects.hashCode(groups[offset]));
+    }
     int hash = 0;
     for (int field = 0; field < width; field++) {
       // Short texts have small hash codes, which a plain polynomial would make collide.
@@ -117,6 +120,9 @@ final class GroupTable {
   }
 
   private boolean matches(int index, @Nullable String[] groups, int offset) {
+    if (width == 1) {
+      return Objects.equals(values[index], groups[offset]);
+    }
     for (int field = 0; field < width; field++) {
       if (!Objects.equals(values[index * width + field], groups[offset + field])) {
         return false;

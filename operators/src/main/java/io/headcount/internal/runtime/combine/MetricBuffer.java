@@ -43,6 +43,9 @@ final class MetricBuffer<T> {
   private final @Nullable String[] group;
   private final boolean[] inSet;
 
+  /** Whether it keeps one set and nothing else. */
+  private final boolean isPlain;
+
   /** Null if its metrics must read each event alone. */
   final @Nullable ColumnReading<T> columns;
 
@@ -94,7 +97,12 @@ final class MetricBuffer<T> {
     group = new String[fields.length];
     inSet = new boolean[plan.sets().size()];
     inSet[0] = true;
-    columns = ColumnReading.of(reading);
+    boolean onlyIds = combinations == null && measured.length == 0 && reading.traces().isEmpty();
+    columns =
+        onlyIds && conditions.length < Long.SIZE
+            ? new ColumnReading<>(filter, fields, conditions)
+            : null;
+    isPlain = onlyIds && conditions.length == 1;
   }
 
   /** Serves another metric too, if it can, and says whether it does. */
@@ -119,6 +127,11 @@ final class MetricBuffer<T> {
       return 0;
     }
     return timeMillis < lateBeforeMillis ? Combiner.LATE : Combiner.CORRECTION;
+  }
+
+  /** From this time on, an event has no {@link #lateness}. */
+  long openFromMillis() {
+    return closedBeforeMillis;
   }
 
   /** Reads the event's group for {@link #add}, and returns whether the metric can take it. */
@@ -148,6 +161,9 @@ final class MetricBuffer<T> {
   /** Adds the event whose group was read last. Returns the heap that it takes. */
   long add(T event, long timeMillis) {
     SliceBuffer slice = sliceOf(timeMillis);
+    if (isPlain) {
+      return slice.add(slice.groupOf(group, 0), idsOf[0]) + slice.takeGroupBytes();
+    }
     return combinations == null
         ? addTo(slice, slice.groupOf(group, 0), 0, event, timeMillis)
         : addToEach(slice, combinations, event, timeMillis);
@@ -157,16 +173,17 @@ final class MetricBuffer<T> {
   long addAll(Bundle.Columns<T> events) {
     ColumnReading<T> read = Objects.requireNonNull(columns);
     long[] timesMillis = events.timesMillis();
-    long[] ids = events.ids();
+    long[] ids = idsOf[0].column;
     long bytes = 0;
     for (int i = 0, size = events.size(); i < size; i++) {
       long sets = read.sets[i];
       if (sets != 0) {
         SliceBuffer slice = sliceOf(timesMillis[i]);
         int cell = slice.groupOf(read.groups, i * fields.length) * slice.sets;
-        bytes += slice.takeGroupBytes() + slice.add(cell, ids[i]);
+        bytes += slice.takeGroupBytes() + slice.addIfAny(cell, ids[i]);
         while ((sets &= sets - 1) != 0) {
-          bytes += slice.add(cell + Long.numberOfTrailingZeros(sets), ids[i]);
+          int set = Long.numberOfTrailingZeros(sets);
+          bytes += slice.addIfAny(cell + set, idsOf[set].column[i]);
         }
       }
     }

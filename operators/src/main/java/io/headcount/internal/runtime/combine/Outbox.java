@@ -21,6 +21,9 @@ import java.util.function.Consumer;
 final class Outbox {
   private static final int HEAP_BYTES_PER_SLICE = 64;
 
+  /** With more, one sort would miss the processor's cache more often than two do. */
+  private static final int MOST_BUCKETS = 1 << 16;
+
   private final Shards shards;
   private final StringLists strings;
   private final List<List<Batch.Slice>> slices = new ArrayList<>();
@@ -109,6 +112,10 @@ final class Outbox {
     if (idsByCell.length < size) {
       idsByCell = new long[ids.length];
     }
+    if ((long) slice.groups.size() * slice.sets * shards.count() <= Math.min(size, MOST_BUCKETS)) {
+      sortAtOnce(slice, holdsStrings);
+      return;
+    }
     long[] byCell = idsByCell;
     int[] cellEnds = new int[slice.groups.size() * slice.sets];
     Arrays.fill(shardEnds, 0);
@@ -132,6 +139,34 @@ final class Outbox {
         int at = shardEnds[shardOf(byCell[i], isString)]++;
         ids[at] = byCell[i];
         cells[at] = cell;
+      }
+    }
+  }
+
+  /** The same in one sort, with a bucket for each shard and cell. */
+  private void sortAtOnce(SliceBuffer slice, boolean[] holdsStrings) {
+    int size = slice.size;
+    long[] ids = slice.ids;
+    int[] cells = slice.cells;
+    long[] sorted = idsByCell;
+    int cellCount = slice.groups.size() * slice.sets;
+    boolean[] isString = new boolean[cellCount];
+    for (int cell = 0; cell < cellCount; cell++) {
+      isString[cell] = holdsStrings[cell % holdsStrings.length];
+    }
+    int[] ends = new int[cellCount * shards.count()];
+    for (int i = 0; i < size; i++) {
+      cells[i] += cellCount * shardOf(ids[i], isString[cells[i]]);
+      ends[cells[i]]++;
+    }
+    countsToStarts(ends);
+    for (int i = 0; i < size; i++) {
+      sorted[ends[cells[i]]++] = ids[i];
+    }
+    System.arraycopy(sorted, 0, ids, 0, size);
+    for (int shard = 0, bucket = 0, from = 0; shard < shardEnds.length; shardEnds[shard++] = from) {
+      for (int cell = 0; cell < cellCount; cell++, from = ends[bucket++]) {
+        Arrays.fill(cells, from, ends[bucket], cell);
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.headcount.internal.runtime.combine;
 
+import io.headcount.api.Bundle;
 import io.headcount.internal.codec.GroupTally;
 import io.headcount.internal.codec.Measure;
 import io.headcount.internal.plan.MetricPlan;
@@ -149,8 +150,16 @@ final class SliceBuffer {
     return addMany(cell, added);
   }
 
-  /** The same for an event with one id. */
-  long add(int cell, long id) {
+  /** The same for an event of {@link Bundle.Columns}. */
+  long addIfAny(int cell, long id) {
+    if (id == Bundle.Columns.NO_ID) {
+      count(cell);
+      return 0;
+    }
+    return add(cell, id);
+  }
+
+  private long add(int cell, long id) {
     events[cell]++;
     makeRoom(1);
     ids[size] = id;

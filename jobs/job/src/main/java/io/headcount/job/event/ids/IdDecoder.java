@@ -26,7 +26,10 @@ public final class IdDecoder {
   private final int slot;
   private final IdType type;
   private final byte[] separator;
+
+  /** Whether an integer is one id as it stands. */
   private final boolean takesIntegers;
+
   private final Set<ByteBuffer> ignoredTexts = new HashSet<>();
   private final BitSet ignoredLengths = new BitSet();
   private final long[] ignoredIntegers;
@@ -58,16 +61,19 @@ public final class IdDecoder {
     ignoredIntegers = integers.build().sorted().toArray();
   }
 
-  /** Whether an integer is one id as it stands. */
-  public boolean takesIntegers() {
-    return takesIntegers;
+  boolean givesStrings() {
+    return type == IdType.STRING;
   }
 
   /**
    * For each of the first {@code count} of these rows its one id, if that is a {@link
-   * Values#positive} integer, and else zero. It must {@link #takesIntegers take integers}.
+   * Values#positive} integer, and else zero.
    */
-  public void plainIds(Values values, int[] rows, int count, long[] into) {
+  void plainIds(Values values, int[] rows, int count, long[] into) {
+    if (!takesIntegers) {
+      Arrays.fill(into, 0, count, 0);
+      return;
+    }
     values.positives(slot, rows, count, into);
     for (int i = 0; i < count; i++) {
       if (!isPlain(into[i])) {
@@ -91,7 +97,8 @@ public final class IdDecoder {
     }
   }
 
-  private void decodeAny(Values values, Ids into) throws BadRecord {
+  /** Adds to the content of {@code into}. */
+  void decodeAny(Values values, Ids into) throws BadRecord {
     if (takesIntegers && values.holdsInteger(slot) && integer.fits(values.integer(slot))) {
       add(values.integer(slot), into);
       return;

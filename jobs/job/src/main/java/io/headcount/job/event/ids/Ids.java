@@ -61,15 +61,18 @@ public final class Ids {
   }
 
   public void sendStringsTo(StringIdReader.Ids target) {
-    for (int i = 0, start = 0; i < ends.size(); start = ends.getInt(i++)) {
-      target.add(strings, start, ends.getInt(i) - start);
+    for (int i = 0; i < ends.size(); i++) {
+      sendString(i, target);
     }
   }
 
-  /** Where it has never held a string or a bitmap. */
-  public void setOnly(long id) {
-    integers[0] = id;
-    integerCount = 1;
+  int stringCount() {
+    return ends.size();
+  }
+
+  void sendString(int index, StringIdReader.Ids target) {
+    int start = index == 0 ? 0 : ends.getInt(index - 1);
+    target.add(strings, start, ends.getInt(index) - start);
   }
 
   void clear() {

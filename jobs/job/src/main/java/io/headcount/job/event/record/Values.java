@@ -58,7 +58,7 @@ public final class Values {
   private int[] nanos;
   private byte[][] spellings;
 
-  private final @Nullable String[] texts;
+  private @Nullable String[] texts;
   private final int slots;
 
   /** The slots in the rows before the selected one. */
@@ -85,18 +85,28 @@ public final class Values {
     numbers = Arrays.copyOf(numbers, slots * rows);
     nanos = Arrays.copyOf(nanos, slots * rows);
     spellings = Arrays.copyOf(spellings, slots * rows);
+    texts = Arrays.copyOf(texts, slots * rows);
   }
 
   /**
-   * Shows the rows of flat values with as many slots, until those change. Nothing may set it then.
+   * Exchanges the rows with those of flat values that have as many slots. Each keeps its copies.
    */
-  public void share(Values other) {
+  public void swap(Values other) {
+    Values mine = new Values(0);
+    mine.takeRows(this);
+    takeRows(other);
+    other.takeRows(mine);
+  }
+
+  private void takeRows(Values other) {
     spans = other.spans;
     numbers = other.numbers;
     nanos = other.nanos;
     spellings = other.spellings;
+    texts = other.texts;
     record = other.record;
     stamp = other.stamp;
+    first = other.first;
   }
 
   public void selectRow(int row) {
@@ -126,6 +136,9 @@ public final class Values {
         to[3 * target + 2] = UNSPELLED;
         numbers[target] = other.numbers[source];
         nanos[target] = other.nanos[source];
+        if (flags == (TEXT | HELD)) {
+          texts[target] = other.texts[source];
+        }
       }
     }
   }
@@ -171,15 +184,15 @@ public final class Values {
     nanos[first + slot] = nanoOfSecond;
   }
 
-  /** Sets a slot to a {@link #TEXT} of at most {@link #LONGEST_HELD_CHARS}. Not for rows. */
+  /** Sets a slot to a {@link #TEXT} of at most {@link #LONGEST_HELD_CHARS}. */
   public void setText(int slot, String text) {
     set(slot, TEXT | HELD, 0, UNSPELLED);
-    texts[slot] = text;
+    texts[first + slot] = text;
   }
 
   /** What was given to {@link #setText}, or null if the slot was set otherwise. */
   public @Nullable String heldText(int slot) {
-    return spans[3 * (first + slot)] - stamp == (TEXT | HELD) ? texts[slot] : null;
+    return spans[3 * (first + slot)] - stamp == (TEXT | HELD) ? texts[first + slot] : null;
   }
 
   /** Whether the slot was given to {@link #setInteger}. */
@@ -250,6 +263,14 @@ public final class Values {
   /** False if every field is null, missing or a scalar, and no copy is too long for a group. */
   public boolean mayHaveOddShapes() {
     return nonScalars || copiedBytes > Limits.VALUE_BYTES;
+  }
+
+  /** Whether the field is null, missing, or a scalar that is not too long for a group. */
+  public boolean isShort(int slot) {
+    return isNull(slot)
+        || (isScalar(slot)
+            && (spans[3 * (first + slot)] - stamp >= HELD
+                || end(slot) - start(slot) <= Limits.VALUE_BYTES));
   }
 
   /** Whether the field is {@link #TEXT} or a {@link #LITERAL}. */
@@ -335,7 +356,9 @@ public final class Values {
       String text =
           holdsTime(slot)
               ? spellTime(slot)
-              : holdsInteger(slot) ? Long.toString(integer(slot)) : requireNonNull(texts[slot]);
+              : holdsInteger(slot)
+                  ? Long.toString(integer(slot))
+                  : requireNonNull(texts[first + slot]);
       spellings[first + slot] = text.getBytes(UTF_8);
       spans[3 * (first + slot) + 2] = spellings[first + slot].length;
     }

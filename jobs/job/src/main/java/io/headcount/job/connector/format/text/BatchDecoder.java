@@ -38,7 +38,7 @@ final class BatchDecoder implements EventColumns.Records {
     framing = layout.framing();
     parser = layout.parser();
     decoder = decoding.decoder(this::parse);
-    columns = EventColumns.of(decoding, parser);
+    columns = decoder.columns();
     slots = decoding.named().width();
     scratch = new Values(slots);
   }

@@ -34,7 +34,7 @@ final class RowsDecoder implements EventColumns.Records {
     fields = decoding.named();
     origin = new RecordNumbers(file);
     decoder = decoding.decoder(replay);
-    columns = EventColumns.of(decoding, replay);
+    columns = decoder.columns();
     values = new Values(fields.width());
     values.makeRows(flatRows.length);
   }
