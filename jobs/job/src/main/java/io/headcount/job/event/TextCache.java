@@ -110,7 +110,16 @@ final class TextCache {
       return this.head == head
           && this.rest == rest
           && this.length == length
-          && (length <= SHORT_BYTES || Arrays.equals(copy, 0, length, bytes, from, from + length));
+          && (length <= SHORT_BYTES || hasCopyOf(bytes, from, length));
+    }
+
+    /** A call of the library's comparison takes longer than these few words. */
+    private boolean hasCopyOf(byte[] bytes, int from, int length) {
+      long difference = ByteScan.word(copy, length - 8) ^ ByteScan.word(bytes, from + length - 8);
+      for (int at = 8; at < length - 8 && difference == 0; at += 8) {
+        difference = ByteScan.word(copy, at) ^ ByteScan.word(bytes, from + at);
+      }
+      return difference == 0;
     }
 
     String fill(long head, long rest, byte[] bytes, int from, int length) {

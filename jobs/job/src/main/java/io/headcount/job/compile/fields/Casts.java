@@ -27,6 +27,7 @@ final class Casts {
   private final Values values;
   private final Values scratch = new Values(1);
   private final FieldNumber scratchNumber;
+  private final @Nullable String[] held = new String[256];
   private long record;
 
   Casts(Event event, Values values, FieldDefinitions job) {
@@ -154,13 +155,22 @@ final class Casts {
   }
 
   /** Half a surrogate pair must become what UTF-8 makes of it, or one key would have two texts. */
-  private static boolean canBeHeld(String text) {
+  @SuppressWarnings("ReferenceEquality") // Constants and remembered results recur as they are.
+  private boolean canBeHeld(String text) {
+    int place = text.hashCode() & (held.length - 1);
+    if (held[place] == text) {
+      return true;
+    }
+    if (text.length() > Values.LONGEST_HELD_CHARS) {
+      return false;
+    }
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         return false;
       }
     }
-    return text.length() <= Values.LONGEST_HELD_CHARS;
+    held[place] = text;
+    return true;
   }
 
   private int kindOf(Object value) {

@@ -223,9 +223,9 @@ final class OperandCompiler {
     if (parameters.get(0).isText()
         && terms.stream().skip(1).allMatch(term -> term instanceof Literal)
         && ++remembering <= MOST_REMEMBERING) {
-      var recent = new RecentResults(body::apply);
       return new Operand(
-          signature.result(), () -> first.get() instanceof String text ? recent.of(text) : null);
+          signature.result(),
+          first instanceof RecentResults inner ? inner.then(body) : new RecentResults(first, body));
     }
     return new Operand(
         signature.result(),
@@ -247,7 +247,10 @@ final class OperandCompiler {
     }
     Operand operand = compile(term);
     return switch (parameter) {
-      case TEXT -> converted(operand, casts::text);
+      case TEXT ->
+          operand.value() instanceof RecentResults inner
+              ? inner.then(casts::text)
+              : converted(operand, casts::text);
       case URL_START -> converted(operand, casts::urlStart);
       case NUMBER -> converted(operand, casts::number);
       case WHOLE -> converted(operand, casts::whole);
