@@ -41,6 +41,14 @@ public final class EventColumns implements Bundle.Columns<Event> {
 
     /** Has a decoder send on the row's event. */
     void decodeAlone(int row, EventSink out);
+
+    /**
+     * Gives a field's text in the first {@code count} rows if it has strings ready, and says
+     * whether.
+     */
+    default boolean strings(int slot, int[] rows, int count, @Nullable String[] into) {
+      return false;
+    }
   }
 
   private final Decoding decoding;
@@ -180,7 +188,9 @@ public final class EventColumns implements Bundle.Columns<Event> {
   @Override
   public void read(Field<Event, String> field, @Nullable String[] into) {
     if (field instanceof GroupField group) {
-      event.texts.texts(event.values, group.slot(), rows, size, into);
+      if (!requireNonNull(records).strings(group.slot(), rows, size, into)) {
+        event.texts.texts(event.values, group.slot(), rows, size, into);
+      }
     } else {
       Bundle.Columns.super.read(field, into);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headcount.api.Meaning;
 import io.headcount.api.WindowCalendar;
+import io.headcount.job.connector.sink.rows.RowJson;
 import io.headcount.job.connector.store.BitmapColumns;
 import io.headcount.job.connector.store.archive.Archive;
 import io.headcount.job.connector.store.archive.segment.Segment;
@@ -14,10 +15,8 @@ import io.headcount.job.event.time.TimeSpec;
 import io.headcount.job.language.Names;
 import java.io.IOException;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -138,9 +137,7 @@ record StoredMetric(
   }
 
   String format(long millis) {
-    return DateTimeFormatter.ISO_OFFSET_DATE_TIME
-        .format(Instant.ofEpochMilli(millis).atZone(zone()))
-        .replace("Z", "+00:00");
+    return RowJson.time(millis, zone());
   }
 
   /** Refuses a bound that lies inside one of these grains. */

@@ -177,6 +177,17 @@ public final class Values {
     numbers[first + slot] = value;
   }
 
+  /** The same in each of the first {@code count} rows, from an array's place {@code from} on. */
+  public void setIntegers(int slot, long[] values, int from, int count) {
+    int flags = stamp + (LITERAL | HELD);
+    for (int row = 0, place = slot; row < count; row++, place += slots) {
+      spans[3 * place] = flags;
+      spans[3 * place + 1] = 0;
+      spans[3 * place + 2] = UNSPELLED;
+      numbers[place] = values[from + row];
+    }
+  }
+
   /** Sets a slot to a {@link #TEXT} that {@link #isTime}: an instant, or else a local time. */
   public void setTime(int slot, long epochSecond, int nanoOfSecond, boolean inUtc) {
     set(slot, TEXT | TIME | HELD | (inUtc ? UTC : 0), 0, UNSPELLED);

@@ -2,12 +2,10 @@ package io.headcount.job.connector.format.parquet;
 
 import io.headcount.job.connector.format.typed.BlockCodec;
 import io.headcount.job.connector.format.typed.WireCursor;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.zip.CRC32;
-import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.parquet.VersionParser.ParsedVersion;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.ColumnMetaData;
@@ -15,19 +13,16 @@ import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The pages of one column in one row group, fetched as they are needed. A failure of the file
- * system is an {@link UncheckedIOException}, so that it is not taken for damage.
- */
+/** The pages of one column, fetched as they are needed. Each overwrites the one before. */
 final class ColumnPages {
-  private static final int MOST_BUFFERED = 1 << 20;
-
   private final ColumnDescriptor column;
-  private final PageEncodings encodings;
-  private final BlockCodec codec;
-  private final InputStream in;
-  private final long fileBytes;
+  private final @Nullable ParsedVersion writer;
+  private final ChunkBytes in;
+  private PageEncodings encodings;
+  private BlockCodec codec = BlockCodec.NONE;
+  private byte[] room = {};
 
   /** The levels of a page's entries, in order. */
   interface Levels {
@@ -40,15 +35,17 @@ final class ColumnPages {
   /** Each of its entries has two levels, and a value unless it is null. */
   record Page(int entries, Levels repetitions, Levels definitions, PageValues values) {}
 
-  ColumnPages(
-      FSDataInputStream file,
-      long fileBytes,
-      ColumnMetaData chunk,
-      ColumnDescriptor column,
-      PageEncodings encodings) {
+  ColumnPages(ChunkBytes in, ColumnDescriptor column, @Nullable ParsedVersion writer) {
+    this.in = in;
     this.column = column;
-    this.encodings = encodings;
-    this.fileBytes = fileBytes;
+    this.writer = writer;
+    encodings = new PageEncodings(column, writer);
+  }
+
+  /** Goes on with the column's part of a row group. */
+  void open(ColumnMetaData chunk) {
+    encodings = new PageEncodings(column, writer);
+    in.moveTo(start(chunk), chunk.total_compressed_size);
     codec =
         switch (chunk.codec) {
           case UNCOMPRESSED -> BlockCodec.NONE;
@@ -61,8 +58,6 @@ final class ColumnPages {
                   "its Parquet codec is %s; write it with snappy, gzip, zstd or lz4_raw"
                       .formatted(chunk.codec));
         };
-    int buffered = (int) Math.min(chunk.total_compressed_size, MOST_BUFFERED);
-    in = new BufferedInputStream(new Share(file, start(chunk)), buffered);
   }
 
   /** Some writers give a dictionary's offset as 0 where there is none. */
@@ -76,8 +71,8 @@ final class ColumnPages {
   Page next() throws IOException {
     PageHeader header = header();
     if (header.isSetDictionary_page_header()) {
-      byte[] plain = expand(header, stored(header), 0, codec);
-      encodings.setDictionary(plain, header.dictionary_page_header.num_values);
+      WireCursor plain = expand(header, stored(header), codec, 0);
+      encodings.setDictionary(copy(plain), header.dictionary_page_header.num_values);
       header = header();
     }
     return header.isSetData_page_header_v2()
@@ -85,9 +80,9 @@ final class ColumnPages {
         : firstVersion(header, stored(header));
   }
 
-  private Page firstVersion(PageHeader header, byte[] stored) throws IOException {
+  private Page firstVersion(PageHeader header, WireCursor stored) throws IOException {
     DataPageHeader page = header.data_page_header;
-    WireCursor plain = cursor(expand(header, stored, 0, codec));
+    WireCursor plain = expand(header, stored, codec, 0);
     int count = page.num_values;
     return new Page(
         count,
@@ -99,27 +94,33 @@ final class ColumnPages {
   }
 
   /** Its levels come first, and are not compressed. */
-  private Page secondVersion(PageHeader header, byte[] stored) throws IOException {
+  private Page secondVersion(PageHeader header, WireCursor stored) throws IOException {
     DataPageHeaderV2 page = header.data_page_header_v2;
-    int repetitions = page.repetition_levels_byte_length;
-    int levels = repetitions + page.definition_levels_byte_length;
-    boolean isPacked = page.is_compressed && levels < stored.length;
-    WireCursor plain = cursor(expand(header, stored, levels, isPacked ? codec : BlockCodec.NONE));
+    int start = stored.position();
+    Levels repetitions =
+        runs(stored, page.repetition_levels_byte_length, column.getMaxRepetitionLevel());
+    Levels definitions =
+        runs(stored, page.definition_levels_byte_length, column.getMaxDefinitionLevel());
+    boolean isPacked = page.is_compressed && stored.remaining() > 0;
+    WireCursor plain =
+        expand(header, stored, isPacked ? codec : BlockCodec.NONE, stored.position() - start);
     return new Page(
         page.num_values,
-        runs(stored, 0, repetitions, column.getMaxRepetitionLevel()),
-        runs(stored, repetitions, levels, column.getMaxDefinitionLevel()),
+        repetitions,
+        definitions,
         encodings.values(plain, page.encoding, page.num_values));
   }
 
-  private static Levels runs(byte[] bytes, int from, int to, int highest) throws IOException {
+  private static Levels runs(WireCursor in, int length, int highest) throws IOException {
+    int from = in.pass(length);
     return highest == 0
         ? Levels.ZEROS
-        : new Runs(bytes, from, to, BytesUtils.getWidthFromMaxInt(highest));
+        : new Runs(in.bytes(), from, in.position(), BytesUtils.getWidthFromMaxInt(highest));
   }
 
-  private static WireCursor cursor(byte[] bytes) {
-    return new WireCursor().point(bytes, 0, bytes.length);
+  /** What remains, in an array that no later page overwrites. */
+  static byte[] copy(WireCursor in) {
+    return Arrays.copyOfRange(in.bytes(), in.position(), in.position() + in.remaining());
   }
 
   private PageHeader header() {
@@ -130,15 +131,13 @@ final class ColumnPages {
     }
   }
 
-  private byte[] stored(PageHeader header) {
+  private WireCursor stored(PageHeader header) {
     try {
-      int claimed = BlockCodec.checkSize(header.compressed_page_size, "a page");
-      byte[] stored = new byte[(int) Math.min(claimed, fileBytes)];
-      int length = in.readNBytes(stored, 0, stored.length);
+      WireCursor stored = in.take(BlockCodec.checkSize(header.compressed_page_size, "a page"));
       CRC32 sum = new CRC32();
-      sum.update(stored, 0, header.isSetCrc() ? stored.length : 0);
-      if (length < claimed || (int) sum.getValue() != header.crc) {
-        throw new IOException("a page ends early, or its checksum differs");
+      sum.update(stored.bytes(), stored.position(), header.isSetCrc() ? stored.remaining() : 0);
+      if ((int) sum.getValue() != header.crc) {
+        throw new IOException("a page's checksum differs");
       }
       return stored;
     } catch (IOException e) {
@@ -146,44 +145,16 @@ final class ColumnPages {
     }
   }
 
-  private static byte[] expand(PageHeader header, byte[] stored, int from, BlockCodec codec) {
+  /** Decompresses what remains of a page, of which some bytes of levels were passed. */
+  private WireCursor expand(PageHeader header, WireCursor stored, BlockCodec by, int passed) {
     try {
-      int most = BlockCodec.checkSize((long) header.uncompressed_page_size - from, "it");
-      if (from < 0 || from > stored.length) {
-        throw new IOException("its levels overrun it");
-      }
-      return codec.expand(stored, from, stored.length, most);
+      int most = BlockCodec.checkSize((long) header.uncompressed_page_size - passed, "it");
+      int from = stored.position();
+      WireCursor plain = by.expand(stored.bytes(), from, from + stored.remaining(), most, room);
+      room = by == BlockCodec.NONE ? room : plain.bytes();
+      return plain;
     } catch (IOException e) {
       throw UnreadableParquet.damage("a page cannot be decompressed: " + e.getMessage());
-    }
-  }
-
-  /** One column's place in the stream that all share. */
-  private static final class Share extends InputStream {
-    private final FSDataInputStream file;
-    private long offset;
-
-    Share(FSDataInputStream file, long offset) {
-      this.file = file;
-      this.offset = offset;
-    }
-
-    @Override
-    public int read() {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
-
-    @Override
-    public int read(byte[] into, int from, int length) {
-      try {
-        file.seek(offset);
-        int count = file.readNBytes(into, from, length);
-        offset += count;
-        return count > 0 || length == 0 ? count : -1;
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
     }
   }
 }

@@ -2,7 +2,9 @@ package io.headcount.job.connector.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headcount.job.connector.format.typed.BlockColumn;
 import io.headcount.job.connector.format.typed.RowWriter;
+import io.headcount.job.connector.format.typed.TextDictionary;
 import java.io.IOException;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.parquet.VersionParser.ParsedVersion;
@@ -34,6 +36,8 @@ final class LeafColumn extends RowAssembly {
   private final int[] repetitions = new int[PageValues.BLOCK];
   private final int[] definitions = new int[PageValues.BLOCK];
   private final long[] raws = new long[PageValues.BLOCK];
+  private final int[] codes = new int[PageValues.BLOCK];
+  private @Nullable PageDictionary dictionary;
   private byte[] bytes = {};
   private int size;
   private int entry;
@@ -59,8 +63,10 @@ final class LeafColumn extends RowAssembly {
     ColumnMetaData chunk = group.columns.get(number).meta_data;
     leftInGroup = chunk.num_values;
     leftInPage = 0;
-    pages =
-        new ColumnPages(file, fileBytes, chunk, descriptor, new PageEncodings(descriptor, writer));
+    if (pages == null) {
+      pages = new ColumnPages(new ChunkBytes(file, fileBytes), descriptor, writer);
+    }
+    pages.open(chunk);
   }
 
   @Override
@@ -73,14 +79,44 @@ final class LeafColumn extends RowAssembly {
     entry++;
   }
 
-  /** How many entries are decoded and unread; at least one. */
+  /** How many entries one block can have; at least one, unless each comes alone. */
   int ready() {
-    int next = present();
-    return size - next;
+    if (entry < size) {
+      return size - entry;
+    }
+    int most = page().values().mostAtOnce();
+    return most == 1 ? 0 : (int) Math.min(leftInGroup, Math.min(leftInPage, most));
   }
 
-  /** Writes some of the {@link #ready} entries, and stays where it is. */
-  void readAhead(int count, RowWriter out) {
+  /** Hands over some of the {@link #ready} entries, and stays where it is. */
+  void readAhead(int count, BlockColumn out, byte[] name) {
+    if (entry == size) {
+      decode(count);
+    }
+    valueAhead = value + count - nulls(entry, entry + count);
+    TextDictionary texts =
+        dictionary != null && values.isText() && valueAhead > value ? dictionary.texts() : null;
+    if (values.isBulk()) {
+      setNulls(count, out);
+      values.writeBulk(raws, value, out);
+    } else if (texts != null && texts.serves(count)) {
+      setNulls(count, out);
+      out.texts(codes, value, texts);
+    } else {
+      walk(count, out.walk(name));
+    }
+  }
+
+  private void setNulls(int count, BlockColumn out) {
+    for (int i = 0, left = count - (valueAhead - value); left > 0; i++) {
+      if (definitions[entry + i] < defined) {
+        out.setNull(i);
+        left--;
+      }
+    }
+  }
+
+  private void walk(int count, RowWriter out) {
     int next = value;
     for (int i = entry; i < entry + count; i++) {
       if (definitions[i] < defined) {
@@ -89,7 +125,6 @@ final class LeafColumn extends RowAssembly {
         values.write(raws[next++], bytes, out);
       }
     }
-    valueAhead = next;
   }
 
   /** Passes the entries of the last {@link #readAhead}. */
@@ -126,12 +161,13 @@ final class LeafColumn extends RowAssembly {
 
   private int present() {
     if (entry == size) {
-      nextBlock();
+      decode(PageValues.BLOCK);
     }
     return entry;
   }
 
-  private void nextBlock() {
+  /** The page of the next entry to decode. Only call it when the block is read. */
+  private ColumnPages.Page page() {
     if (leftInGroup <= 0) {
       throw UnreadableParquet.damage("a column has fewer values than its rows");
     }
@@ -140,26 +176,42 @@ final class LeafColumn extends RowAssembly {
         page = requireNonNull(pages).next();
         leftInPage = page.entries();
       }
-      decode(requireNonNull(page));
     } catch (IOException e) {
-      throw UnreadableParquet.damage("a page's sizes do not add up");
+      throw badSizes();
     }
+    return requireNonNull(page);
   }
 
-  private void decode(ColumnPages.Page from) throws IOException {
-    int count = (int) Math.min(leftInGroup, Math.min(leftInPage, from.values().mostAtOnce()));
-    from.repetitions().read(repetitions, count);
-    from.definitions().read(definitions, count);
-    int nulls = 0;
-    for (int i = 0; i < count; i++) {
-      nulls += (definitions[i] - defined) >>> 31;
+  private void decode(int most) {
+    ColumnPages.Page from = page();
+    int count =
+        (int)
+            Math.min(Math.min(most, leftInGroup), Math.min(leftInPage, from.values().mostAtOnce()));
+    try {
+      from.repetitions().read(repetitions, count);
+      from.definitions().read(definitions, count);
+      from.values().read(raws, codes, count - nulls(0, count));
+    } catch (IOException e) {
+      throw badSizes();
     }
-    from.values().read(raws, count - nulls);
     bytes = from.values().bytes;
+    dictionary = from.values().dictionary;
     leftInGroup -= count;
     leftInPage -= count;
     size = count;
     entry = 0;
     value = 0;
+  }
+
+  private int nulls(int from, int to) {
+    int nulls = 0;
+    for (int i = from; i < to; i++) {
+      nulls += (definitions[i] - defined) >>> 31;
+    }
+    return nulls;
+  }
+
+  private static RuntimeException badSizes() {
+    return UnreadableParquet.damage("a page's sizes do not add up");
   }
 }

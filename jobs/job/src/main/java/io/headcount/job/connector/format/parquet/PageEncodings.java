@@ -1,6 +1,7 @@
 package io.headcount.job.connector.format.parquet;
 
 import io.headcount.job.connector.format.typed.WireCursor;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.CorruptDeltaByteArrays;
@@ -19,12 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the decoders for the pages of one column in one row group, and keeps its dictionary. */
 final class PageEncodings {
-  private static final long[] BOOLEANS = {0, 1};
+  private static final PageDictionary BOOLEANS = new PageDictionary(new byte[0], new long[] {0, 1});
 
   private final ColumnDescriptor column;
   private final @Nullable ParsedVersion writer;
-  private long[] dictionary = {};
-  private byte[] dictionaryBytes = {};
+  private PageDictionary dictionary = new PageDictionary(new byte[0], new long[0]);
   private @Nullable ValuesReader previous;
 
   PageEncodings(ColumnDescriptor column, @Nullable ParsedVersion writer) {
@@ -36,10 +36,10 @@ final class PageEncodings {
     if (count > page.length) {
       throw UnreadableParquet.damage("a dictionary has more values than bytes");
     }
-    dictionary = new long[count];
-    dictionaryBytes = page;
+    long[] raws = new long[count];
     new PageValues.Plain(new WireCursor().point(page, 0, page.length), column)
-        .read(dictionary, count);
+        .read(raws, IntArrays.EMPTY_ARRAY, count);
+    dictionary = new PageDictionary(page, raws);
   }
 
   /** Passes one kind of levels in a page of the first version. */
@@ -74,17 +74,22 @@ final class PageEncodings {
       return new PageValues.Plain(in, column);
     }
     if (encoding == Encoding.RLE && isBoolean) {
-      return new PageValues.Indexed(Runs.sized(in, 1), BOOLEANS, in.bytes());
+      return new PageValues.Indexed(Runs.sized(in, 1), BOOLEANS);
     }
     if (encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY) {
       int width = (int) in.fixed(1);
       Runs runs = new Runs(in.bytes(), in.position(), in.position() + in.remaining(), width);
-      return new PageValues.Indexed(runs, dictionary, dictionaryBytes);
+      return new PageValues.Indexed(runs, dictionary);
     }
     ClaimedSizes.check(rest(in), encoding, count);
     var named = org.apache.parquet.column.Encoding.valueOf(encoding.name());
     ValuesReader reader = named.getValuesReader(column, ValuesType.VALUES);
-    reader.initFromPage(count, rest(in));
+    // The reader of the next page may need this one's last value.
+    reader.initFromPage(
+        count,
+        reader instanceof RequiresPreviousReader
+            ? ByteBufferInputStream.wrap(ByteBuffer.wrap(ColumnPages.copy(in)))
+            : rest(in));
     // Old writers carried a prefix over from one page to the next.
     if (reader instanceof RequiresPreviousReader chained
         && CorruptDeltaByteArrays.requiresSequentialReads(writer, named)) {

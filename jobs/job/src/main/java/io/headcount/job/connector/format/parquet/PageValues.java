@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes a page's values, many at a time. A <i>raw</i> value is an integer, the bits of a real, 0
@@ -14,11 +15,15 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  */
 abstract class PageValues {
   /** The most that one call reads. */
-  static final int BLOCK = 1024;
+  static final int BLOCK = 8192;
 
   byte[] bytes = {};
 
-  abstract void read(long[] into, int count) throws IOException;
+  /** The dictionary of the page, if it has one. */
+  @Nullable PageDictionary dictionary;
+
+  /** With a dictionary, it gives the values' codes too. */
+  abstract void read(long[] into, int[] codes, int count) throws IOException;
 
   /** How many values {@link #bytes} can hold at once. */
   int mostAtOnce() {
@@ -51,7 +56,7 @@ abstract class PageValues {
     }
 
     @Override
-    void read(long[] into, int count) throws IOException {
+    void read(long[] into, int[] codes, int count) throws IOException {
       switch (type) {
         case INT64, DOUBLE -> {
           int from = in.pass((long) Long.BYTES * count);
@@ -79,23 +84,23 @@ abstract class PageValues {
     }
   }
 
-  /** Indexes into a dictionary of raw values. */
+  /** Codes of a dictionary. */
   static final class Indexed extends PageValues {
     private final Runs runs;
-    private final long[] dictionary;
-    private final int[] indexes = new int[BLOCK];
+    private final long[] raws;
 
-    Indexed(Runs runs, long[] dictionary, byte[] dictionaryBytes) {
+    Indexed(Runs runs, PageDictionary dictionary) {
       this.runs = runs;
       this.dictionary = dictionary;
-      bytes = dictionaryBytes;
+      bytes = dictionary.bytes;
+      raws = dictionary.raws;
     }
 
     @Override
-    void read(long[] into, int count) throws IOException {
-      runs.read(indexes, count);
+    void read(long[] into, int[] codes, int count) throws IOException {
+      runs.read(codes, count);
       for (int i = 0; i < count; i++) {
-        into[i] = dictionary[indexes[i]];
+        into[i] = raws[codes[i]];
       }
     }
   }
@@ -116,7 +121,7 @@ abstract class PageValues {
     }
 
     @Override
-    void read(long[] into, int count) {
+    void read(long[] into, int[] codes, int count) {
       for (int i = 0; i < count; i++) {
         into[i] =
             switch (type) {

@@ -3,9 +3,11 @@ package io.headcount.job.connector.format.parquet;
 import static io.headcount.job.connector.format.parquet.PageValues.length;
 import static io.headcount.job.connector.format.parquet.PageValues.start;
 
+import io.headcount.job.connector.format.typed.BlockColumn;
 import io.headcount.job.connector.format.typed.RowWriter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.UUID;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
@@ -69,6 +71,25 @@ final class ParquetValues {
       out.text(bytes, start(raw), length(raw));
     } else {
       writeOther(raw, bytes, out);
+    }
+  }
+
+  boolean isText() {
+    return meaning == Meaning.TEXT;
+  }
+
+  /** Whether {@link #writeBulk} serves. */
+  boolean isBulk() {
+    return meaning == Meaning.INTEGER
+        || meaning == Meaning.TIMESTAMP
+        || meaning == Meaning.LOCAL_TIMESTAMP;
+  }
+
+  void writeBulk(long[] raws, int from, BlockColumn out) {
+    if (meaning == Meaning.INTEGER) {
+      out.integers(raws, from);
+    } else {
+      out.timestamps(raws, from, perSecond, meaning == Meaning.TIMESTAMP);
     }
   }
 

@@ -87,9 +87,12 @@ abstract class RowAssembly {
       for (LeafColumn leaf : leaves) {
         rows = Math.min(rows, leaf.ready());
       }
-      out.begin(rows, members.length);
+      if (rows == 0) {
+        return 0;
+      }
+      out.begin(rows);
       for (int i = 0; i < members.length; i++) {
-        leaves.get(i).readAhead(rows, out.column(i, members[i].wanted, members[i].name));
+        leaves.get(i).readAhead(rows, out.column(i, members[i].wanted), members[i].name);
       }
       if (!out.end()) {
         return 0;

@@ -105,15 +105,15 @@ final class RowGroups implements TypedReader.Records {
   }
 
   @Override
-  public int readColumns(ColumnBlock out, int most) throws IOException {
+  public boolean readColumns(ColumnBlock out, int most) throws IOException {
     try {
       if (!hasRow() || !byColumns) {
-        return 0;
+        return false;
       }
       int rows = requireNonNull(row).readColumns(out, (int) Math.min(most, rowsLeft));
       rowsLeft -= rows;
       byColumns = rows > 0;
-      return rows;
+      return byColumns;
     } catch (RuntimeException e) {
       throw pageFailure(e);
     }

@@ -2,10 +2,10 @@ package io.headcount.job.connector.format.typed;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
@@ -36,28 +36,41 @@ public enum BlockCodec {
    * @throws IOException if the range is damaged or holds more
    */
   public byte[] expand(byte[] bytes, int from, int to, int most) throws IOException {
+    return expand(bytes, from, to, most, ByteArrays.EMPTY_ARRAY).rest();
+  }
+
+  /** The same as a range, which lies in {@code room} if it fits there and was compressed. */
+  public WireCursor expand(byte[] bytes, int from, int to, int most, byte[] room)
+      throws IOException {
     int length = to - from;
     if (this == NONE) {
-      return length == bytes.length ? bytes : Arrays.copyOfRange(bytes, from, to);
+      return new WireCursor().point(bytes, from, to);
     }
     if (this == SNAPPY || this == LZ4) {
       int size = this == LZ4 ? most : Snappy.uncompressedLength(bytes, from, length);
       if (size < 0 || size > most || size > BEST_RATIO * length) {
         throw tooLong(most);
       }
-      byte[] plain = new byte[size];
+      byte[] plain = ByteArrays.ensureCapacity(room, size, 0);
       int filled =
           this == LZ4
-              ? lz4(bytes, from, length, plain)
+              ? lz4(bytes, from, length, plain, size)
               : Snappy.uncompress(bytes, from, length, plain, 0);
-      return NONE.expand(plain, 0, filled, most);
+      return new WireCursor().point(plain, 0, filled);
     }
     try (InputStream in = open(new ByteArrayInputStream(bytes, from, length))) {
-      byte[] plain = in.readNBytes(most);
-      if (in.read() >= 0) {
-        throw tooLong(most);
+      // The size is only a claim, so the room grows as the bytes come.
+      byte[] plain = room;
+      int filled = 0;
+      for (int next = in.read(); next >= 0; next = in.read()) {
+        if (filled == most) {
+          throw tooLong(most);
+        }
+        plain = ByteArrays.grow(plain, Math.max(filled + 1, Math.min(length, most)), filled);
+        plain[filled++] = (byte) next;
+        filled += in.readNBytes(plain, filled, Math.min(plain.length, most) - filled);
       }
-      return plain;
+      return new WireCursor().point(plain, 0, filled);
     }
   }
 
@@ -83,9 +96,12 @@ public enum BlockCodec {
     };
   }
 
-  private static int lz4(byte[] bytes, int from, int length, byte[] plain) throws IOException {
+  private static int lz4(byte[] bytes, int from, int length, byte[] plain, int most)
+      throws IOException {
     try {
-      return LZ4Factory.safeInstance().safeDecompressor().decompress(bytes, from, length, plain, 0);
+      return LZ4Factory.safeInstance()
+          .safeDecompressor()
+          .decompress(bytes, from, length, plain, 0, most);
     } catch (LZ4Exception | IndexOutOfBoundsException e) {
       throw new IOException("not LZ4", e);
     }

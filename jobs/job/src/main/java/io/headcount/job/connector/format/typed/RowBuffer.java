@@ -15,6 +15,8 @@ final class RowBuffer {
   /** The words of a value. */
   static final int WORDS = 2;
 
+  private static final int BATCH_BYTES = 1 << 20;
+
   // The kinds that have no text.
   private static final int INTEGER = DATE + 1;
   private static final int INSTANT = DATE + 2;
@@ -30,20 +32,21 @@ final class RowBuffer {
 
   private int size;
 
-  /** From one added value to the next. */
-  private int step = WORDS;
-
-  // The longest text of the present column, and the sum of that over the earlier ones.
-  private int longest;
-  private long longestSum;
-
   /** Where the next value goes. The values of a record lie between two of these. */
   int mark() {
     return size;
   }
 
-  long bytes() {
-    return text.size + (long) Long.BYTES * size;
+  /** Whether it holds as much as a batch should. */
+  boolean isFull() {
+    return text.size + (long) Long.BYTES * size >= BATCH_BYTES;
+  }
+
+  void clear() {
+    truncate(0, 0);
+    if (text.bytes.length > 2 * BATCH_BYTES) {
+      text.bytes = new byte[BATCH_BYTES];
+    }
   }
 
   void truncate(int mark, int textSize) {
@@ -51,26 +54,29 @@ final class RowBuffer {
     text.size = textSize;
   }
 
-  /** Makes the next values one column of as many records, which begin at a mark. */
-  void interleave(int mark, int rows, int columns, int column) {
-    step = columns * WORDS;
-    words = LongArrays.grow(words, mark + rows * step);
-    size = mark + column * WORDS;
-    longestSum = column == 0 ? 0 : longestSum + longest;
-    longest = 0;
-  }
-
-  /** Goes on at a mark, and gives the most text that one of those records can have. */
-  long endInterleaving(int mark) {
-    step = WORDS;
-    size = mark;
-    return longestSum + longest;
-  }
-
   /** Makes the text from {@code start} on a value. */
   void addText(int slot, int kind, int start) {
-    longest = Math.max(longest, text.size - start);
-    add(slot, kind, 0, (long) start << 32 | text.size);
+    addRange(slot, kind, start, text.size);
+  }
+
+  void addRange(int slot, int kind, int start, int end) {
+    add(slot, kind, 0, (long) start << 32 | end);
+  }
+
+  /** Adds the value at a mark once more. */
+  void repeat(int at) {
+    add(slot(words[at]), kind(words[at]), high(words[at]), words[at + 1]);
+  }
+
+  /** The longest text among the values between two marks. */
+  int longest(int from, int to) {
+    int longest = 0;
+    for (int at = from; at < to; at += WORDS) {
+      if (kind(words[at]) <= DATE) {
+        longest = Math.max(longest, (int) words[at + 1] - high(words[at + 1]));
+      }
+    }
+    return longest;
   }
 
   void addInteger(int slot, long value) {
@@ -87,7 +93,7 @@ final class RowBuffer {
     }
     words[size] = nanos << 32 | (long) slot << 4 | kind;
     words[size + 1] = value;
-    size += step;
+    size += WORDS;
   }
 
   /** Points slots at a record's values, where {@code into} has this text as its record. */

@@ -280,7 +280,7 @@ public final class RowWriter {
     return depth == 0 && place.slot >= 0;
   }
 
-  private static int nanosOf(long units, long perSecond) {
+  static int nanosOf(long units, long perSecond) {
     return (int) (Math.floorMod(units, perSecond) * (NANOS / perSecond));
   }
 

@@ -2,17 +2,22 @@ package io.headcount.job.connector.format.typed;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.collect.ImmutableMap;
+import io.headcount.internal.wire.Batch;
 import io.headcount.job.connector.format.BatchReader;
+import io.headcount.job.connector.format.BatchReader.Position;
 import io.headcount.job.connector.format.FileKind;
 import io.headcount.job.connector.format.FileRange;
 import io.headcount.job.connector.format.InputFile;
 import io.headcount.job.event.Decoding;
 import io.headcount.job.event.Event;
 import io.headcount.job.event.EventSink;
+import io.headcount.job.event.Origin;
 import io.headcount.job.event.record.BadRecord;
 import io.headcount.job.event.record.NamedFields;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -25,10 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TypedReader implements BatchReader {
   private static final int BATCH_RECORDS = 16_384;
-  private static final int BATCH_BYTES = 1 << 20;
 
   private final Records records;
-  private final RowWriter writer = new RowWriter();
+
   private final RowsDecoder decoder;
   private final Queue<Walk> spare = new ConcurrentLinkedQueue<>();
   private final long resumeAfter;
@@ -53,9 +57,9 @@ public final class TypedReader implements BatchReader {
     /** Walks the next record, or returns false after the last. A bad one is passed too. */
     boolean read(RowWriter out) throws IOException, BadRecord;
 
-    /** Passes up to {@code most} records a column at a time, if it can, and says how many. */
-    default int readColumns(ColumnBlock out, int most) throws IOException {
-      return 0;
+    /** Passes up to {@code most} records a column at a time, if it can, and says whether it has. */
+    default boolean readColumns(ColumnBlock out, int most) throws IOException {
+      return false;
     }
   }
 
@@ -64,7 +68,7 @@ public final class TypedReader implements BatchReader {
     this.records = records;
     resumeAfter = range.resume() == null ? 0 : range.resume().count();
     try {
-      decoder = new RowsDecoder(decoding, range.file().name());
+      decoder = new RowsDecoder(decoding, new RecordNumbers(range.file().name()));
       records.open(decoding.named());
     } catch (IOException | RuntimeException e) {
       IOUtils.closeQuietly(records);
@@ -120,70 +124,62 @@ public final class TypedReader implements BatchReader {
   }
 
   private final class Walk implements Batch {
-    final WalkedRows rows = new WalkedRows(BATCH_RECORDS);
-    final RowBuffer buffer = rows.buffer;
-    final ColumnBlock block = new ColumnBlock(buffer, writer);
+    final WalkedRows walked = new WalkedRows(BATCH_RECORDS);
+    final ColumnBlock block = new ColumnBlock();
+    HeldRows rows = walked;
+    long before;
 
     void fill(long most) throws IOException {
-      buffer.truncate(0, 0);
-      int count = 0;
       int limit = (int) Math.min(most, BATCH_RECORDS);
-      while (count < limit && buffer.bytes() < BATCH_BYTES) {
-        int added = addBlock(count, limit - count);
-        if (added == 0 && !add(count)) {
-          break;
-        }
-        count += Math.max(added, 1);
-      }
-      rows.size = count;
-      rows.before = passed;
-      passed += count;
+      rows = records.readColumns(block, limit) ? block : walk(limit);
+      before = passed;
+      passed += rows.size;
     }
 
-    private int addBlock(int index, int most) throws IOException {
-      int added = records.readColumns(block, most);
-      for (int i = 0; i < added; i++) {
-        rows.marks[index + i + 1] = block.markAfter(i + 1);
-        rows.lengths[index + i] = 0;
-        rows.faults[index + i] = null;
-      }
-      return added;
-    }
-
-    private boolean add(int index) throws IOException {
-      int textStart = buffer.text.size;
-      writer.beginRow(buffer);
-      try {
-        if (!records.read(writer)) {
-          return false;
+    private WalkedRows walk(int most) throws IOException {
+      walked.clear();
+      while (walked.size < most && !walked.isFull()) {
+        try {
+          if (!records.read(walked.begin())) {
+            break;
+          }
+          walked.end();
+        } catch (BadRecord bad) {
+          walked.reject(bad);
         }
-        writer.endRow();
-        rows.faults[index] = null;
-      } catch (BadRecord bad) {
-        writer.restartRow();
-        rows.faults[index] = bad;
       }
-      rows.marks[index + 1] = buffer.mark();
-      rows.lengths[index] = buffer.text.size - textStart;
-      return true;
+      return walked;
     }
 
     @Override
     public void decode(Consumer<Event> out) {
-      decoder.decode(rows, out);
+      decoder.decode(rows, before, out);
       release();
     }
 
     @Override
     public void decodeInBulk(EventSink out) {
-      decoder.decodeInBulk(rows, out);
+      decoder.decodeInBulk(rows, before, out);
       release();
     }
 
     private void release() {
-      if (buffer.text.bytes.length <= 2 * BATCH_BYTES) {
-        spare.add(this);
-      }
+      walked.clear();
+      block.clear();
+      spare.add(this);
+    }
+  }
+
+  /** Positions count a file's records from 1. */
+  record RecordNumbers(String file) implements Origin {
+    @Override
+    public String describe(long position) {
+      return file + " record " + position;
+    }
+
+    @Override
+    public Map<String, Object> coordinates(long position) {
+      return ImmutableMap.of("file", file, "row", position);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.headcount.job.connector.format.typed;
 import io.headcount.job.event.record.ByteScan;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Arrays;
 
 /**
  * Reads the varints and little-endian numbers of Avro and Protobuf from a range of bytes. Their
@@ -33,6 +34,11 @@ public final class WireCursor {
 
   public int remaining() {
     return end - at;
+  }
+
+  /** What remains, as an array of just that. It may be the cursor's own. */
+  public byte[] rest() {
+    return remaining() == bytes.length ? bytes : Arrays.copyOfRange(bytes, at, end);
   }
 
   public long varint() throws IOException {

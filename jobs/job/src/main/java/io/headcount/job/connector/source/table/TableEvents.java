@@ -1,14 +1,14 @@
 package io.headcount.job.connector.source.table;
 
 import com.google.common.collect.ImmutableMap;
-import io.headcount.job.connector.format.typed.TypedParser;
+import io.headcount.job.connector.format.typed.RowsDecoder;
+import io.headcount.job.connector.format.typed.WalkedRows;
 import io.headcount.job.connector.format.typed.WantedFields;
-import io.headcount.job.event.Decoder;
 import io.headcount.job.event.Decoding;
 import io.headcount.job.event.Event;
+import io.headcount.job.event.EventBundle;
 import io.headcount.job.event.EventType;
 import io.headcount.job.event.Origin;
-import io.headcount.job.event.record.NamedFields;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Map;
@@ -17,15 +17,20 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Decodes a query's rows in the tasks that make them, and passes its watermarks on. */
+/**
+ * Makes bundles of a query's rows in the tasks that make them, and passes its watermarks on. No row
+ * waits beyond a watermark, a barrier or a few milliseconds.
+ */
 public final class TableEvents extends AbstractStreamOperator<Event>
     implements OneInputStreamOperator<RowData, Event>, Origin {
   private static final long serialVersionUID = 1;
-  private static final byte[] NO_BYTES = {};
+  private static final int BUNDLE_ROWS = 2048;
+  private static final long BUNDLE_MILLIS = 20;
   private static final long WATERMARK_WAIT_MILLIS = 60_000;
 
   private final RowType columns;
@@ -35,10 +40,14 @@ public final class TableEvents extends AbstractStreamOperator<Event>
   /** A TIMESTAMP has no zone, so Flink's watermark for it is a reading of the job's clock. */
   private final boolean timeIsLocal;
 
-  private transient Decoder decoder;
-  private transient StreamRecord<Event> decoded;
-  private transient Object row;
+  private transient ColumnWriters.ValueWriter writer;
+  private transient WalkedRows waiting;
+  private transient StreamRecord<Event> bundle;
+  private transient boolean timerSet;
+
+  /** The rows before those that wait. */
   private transient long rows;
+
   private transient long watermark;
 
   private TableEvents(RowType columns, Decoding decoding, boolean bounded) {
@@ -54,7 +63,7 @@ public final class TableEvents extends AbstractStreamOperator<Event>
   public static DataStream<Event> of(
       DataStream<RowData> rows, RowType columns, Decoding decoding, boolean bounded) {
     var operator = new TableEvents(columns, decoding, bounded);
-    var unused = operator.newDecoder();
+    var unused = operator.newWriter();
     var events = rows.transform("table", EventType.INSTANCE, operator).uid("input-table");
     events.getTransformation().setParallelism(rows.getParallelism(), false);
     return events;
@@ -62,27 +71,45 @@ public final class TableEvents extends AbstractStreamOperator<Event>
 
   @Override
   public void open() {
-    decoder = newDecoder();
-    decoded = new StreamRecord<>(null);
-    row = NO_BYTES;
+    writer = newWriter();
+    waiting = new WalkedRows(BUNDLE_ROWS);
+    RowsDecoder decoder = new RowsDecoder(decoding, this);
+    bundle =
+        new StreamRecord<>(new EventBundle().of(out -> decoder.decodeInBulk(waiting, rows, out)));
     watermark = Long.MIN_VALUE;
   }
 
   @Override
   public void processElement(StreamRecord<RowData> element) {
-    if (rows++ == 0 && !bounded) {
-      expectWatermark();
+    if (!timerSet) {
+      setTimers();
     }
-    row = element.getValue();
-    for (Event event = decoder.decode(NO_BYTES, 0, 0, -1, this, rows);
-        event != null;
-        event = decoder.next()) {
-      output.collect(decoded.replace(event, event.timeMillis()));
+    writer.write(element.getValue(), waiting.begin());
+    waiting.end();
+    if (waiting.isFull()) {
+      send();
     }
   }
 
   @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    send();
+  }
+
+  @Override
+  public void finish() {
+    send();
+  }
+
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+    send();
+    super.processWatermarkStatus(status);
+  }
+
+  @Override
   public void processWatermark(Watermark mark) throws Exception {
+    send();
     long millis = mark.getTimestamp();
     if (timeIsLocal && millis != Long.MAX_VALUE && millis != Long.MIN_VALUE) {
       var local = Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC).toLocalDateTime();
@@ -114,13 +141,34 @@ public final class TableEvents extends AbstractStreamOperator<Event>
     return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
   }
 
-  private Decoder newDecoder() {
-    NamedFields fields = decoding.named();
-    WantedFields wanted = WantedFields.of(fields);
-    ColumnWriters.ValueWriter writer = ColumnWriters.of(columns, wanted);
+  private ColumnWriters.ValueWriter newWriter() {
+    WantedFields wanted = WantedFields.of(decoding.named());
+    ColumnWriters.ValueWriter ofRows = ColumnWriters.of(columns, wanted);
     wanted.requireAll();
-    return decoding.decoder(
-        new TypedParser(fields, (bytes, from, to, out) -> writer.write(row, out)));
+    return ofRows;
+  }
+
+  private void send() {
+    if (waiting.size() > 0) {
+      output.collect(bundle);
+      rows += waiting.size();
+      waiting.clear();
+    }
+  }
+
+  private void setTimers() {
+    if (rows == 0 && !bounded) {
+      expectWatermark();
+    }
+    timerSet = true;
+    var clock = getProcessingTimeService();
+    var unused =
+        clock.registerTimer(
+            clock.getCurrentProcessingTime() + BUNDLE_MILLIS,
+            time -> {
+              timerSet = false;
+              send();
+            });
   }
 
   private void expectWatermark() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headcount.job.Job;
 import io.headcount.job.event.Event;
+import io.headcount.job.event.EventBundle;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -93,8 +94,12 @@ class TableEventsTest {
     @Override
     public void processElement(Event event, Context context, Collector<String> out) {
       Instant mark = Instant.ofEpochMilli(context.timerService().currentWatermark());
-      out.collect(
-          (Instant.ofEpochMilli(event.timeMillis()) + " after " + mark).replace("2026-", ""));
+      ((EventBundle) event)
+          .decode(
+              one ->
+                  out.collect(
+                      (Instant.ofEpochMilli(one.timeMillis()) + " after " + mark)
+                          .replace("2026-", "")));
     }
   }
 }
