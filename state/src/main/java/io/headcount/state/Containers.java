@@ -101,7 +101,11 @@ final class Containers {
   static Container remove(Container container, long[] ids, int from, int to, boolean sorted) {
     int before = container.getCardinality();
     Container result = container;
-    if (!sorted || result instanceof BitmapContainer || to - from <= before / ONE_BY_ONE_RATIO) {
+    if (result instanceof BitmapContainer bitset) {
+      for (int i = from; i < to; i++) {
+        clear(bitset, (char) ids[i]);
+      }
+    } else if (!sorted || to - from <= before / ONE_BY_ONE_RATIO) {
       for (int i = from; i < to; i++) {
         result = result.remove((char) ids[i]);
       }
@@ -156,12 +160,11 @@ final class Containers {
       return opened(left, right.getCardinality(), EARLY_BITSET).ior(right);
     }
     if (op == Op.DIFFERENCE
-        && left instanceof BitmapContainer
-        && before <= MAX_ARRAY
-        && right.getCardinality() <= before / 2) {
+        && left instanceof BitmapContainer bitset
+        && right.getCardinality() <= MAX_ARRAY) {
       // The library would make an array of the result, and the next addition a bitset again.
       for (CharIterator lows = right.getCharIterator(); lows.hasNext(); ) {
-        left.remove(lows.next());
+        clear(bitset, lows.next());
       }
       return shrunk(left, before);
     }
@@ -199,6 +202,11 @@ final class Containers {
         + (container instanceof BitmapContainer
             ? BITSET_BYTES
             : container.getArraySizeInBytes() * 3 / 2);
+  }
+
+  /** The library clears the bit in place even where it also returns an array of what is left. */
+  private static void clear(BitmapContainer bitset, char low) {
+    bitset.remove(low);
   }
 
   private static char[] lows(Container container) {

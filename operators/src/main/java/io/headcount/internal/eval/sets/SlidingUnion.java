@@ -41,10 +41,9 @@ public final class SlidingUnion {
    */
   private final GroupData recent;
 
-  /** Newest first; those from {@link #staying} on have left. Forks share the list. */
+  /** Those that have yet to leave, newest first. Forks share the list. */
   private List<Noted> noted;
 
-  private int staying;
   private long oldestRecentMillis = Long.MAX_VALUE;
 
   /** Adds a slice's log to a frame. */
@@ -129,12 +128,12 @@ public final class SlidingUnion {
 
   /** Whether ids of this slice can still be added. */
   public boolean canAdd(long sliceMillis) {
-    return staying == 0 || sliceMillis > noted.get(0).newestMillis;
+    return noted.isEmpty() || sliceMillis > noted.get(0).newestMillis;
   }
 
   /** Adds a frame that nobody will change while this window is in use. */
   public void add(long sliceMillis, GroupData slice) {
-    if (staying > 0) {
+    if (!noted.isEmpty()) {
       recent.addCommon(slice, all);
       recent.addTallies(slice);
     }
@@ -144,7 +143,7 @@ public final class SlidingUnion {
 
   /** Adds a slice, if it can straight from its bytes. */
   public void add(Log slice, Decoder decoder) throws IOException {
-    if (staying > 0) {
+    if (!noted.isEmpty()) {
       add(slice.time(), decoder.decode(slice, all.blank()));
     } else {
       decoder.decode(slice, all);
@@ -154,7 +153,7 @@ public final class SlidingUnion {
 
   /** Takes apart the run, if any, of which only some slices are before this time. */
   public void readyToStartAt(long startMillis, Source source, Decoder decoder) throws IOException {
-    int at = staying - 1;
+    int at = noted.size() - 1;
     while (at >= 0 && noted.get(at).newestMillis < startMillis) {
       at--;
     }
@@ -162,7 +161,7 @@ public final class SlidingUnion {
       return;
     }
     Noted run = noted.get(at);
-    List<Noted> older = noted.subList(at + 1, staying);
+    List<Noted> older = noted.subList(at + 1, noted.size());
     noted = new ArrayList<>(noted.subList(0, at));
     GroupData unclaimed = all.blank();
     GroupData later = all.blank();
@@ -180,12 +179,11 @@ public final class SlidingUnion {
     noted.add(
         noteOf(run.startMillis, run.startMillis, run.groups, unclaimed.fork(), unclaimed, later));
     noted.addAll(older);
-    staying = noted.size();
   }
 
   /** Adds to {@code into} every id that {@link #startAt} may remove from a group's sets. */
   public void addLeaving(long startMillis, GroupSets into) {
-    for (int i = staying - 1; i >= 0 && noted.get(i).startMillis < startMillis; i--) {
+    for (int i = noted.size() - 1; i >= 0 && noted.get(i).startMillis < startMillis; i--) {
       Noted slice = noted.get(i);
       for (int cell = 0; cell < slice.last.length; cell++) {
         into.add(slice.groups[cell / all.setCount()], slice.last[cell]);
@@ -196,6 +194,7 @@ public final class SlidingUnion {
   /** Lets the slices before this time leave, after {@link #readyToStartAt}. */
   public void startAt(long startMillis) {
     int sets = all.setCount();
+    int staying = noted.size();
     for (; staying > 0 && noted.get(staying - 1).startMillis < startMillis; staying--) {
       Noted slice = noted.get(staying - 1);
       for (int i = 0; i < slice.groups.length; i++) {
@@ -209,12 +208,15 @@ public final class SlidingUnion {
         all.setTally(group, GroupTally.merged(slice.later[i], recent.tally(group)));
       }
     }
+    if (staying < noted.size()) {
+      noted = List.copyOf(noted.subList(0, staying));
+    }
   }
 
   /** A copy to change, valid for as long as this window is left alone. */
   public SlidingUnion fork() {
     SlidingUnion fork = new SlidingUnion(all.fork(), recent.fork(), noted);
-    fork.staying = staying;
+
     fork.oldestRecentMillis = oldestRecentMillis;
     return fork;
   }
@@ -251,7 +253,6 @@ public final class SlidingUnion {
             unclaimed,
             later));
     later.addTallies(slices);
-    staying = noted.size();
   }
 
   private static Noted noteOf(
