@@ -163,7 +163,12 @@ final class Outbox {
     for (int i = 0; i < size; i++) {
       sorted[ends[cells[i]]++] = ids[i];
     }
-    System.arraycopy(sorted, 0, ids, 0, size);
+    if (sorted.length == ids.length) {
+      slice.ids = sorted;
+      idsByCell = ids;
+    } else {
+      System.arraycopy(sorted, 0, ids, 0, size);
+    }
     for (int shard = 0, bucket = 0, from = 0; shard < shardEnds.length; shardEnds[shard++] = from) {
       for (int cell = 0; cell < cellCount; cell++, from = ends[bucket++]) {
         Arrays.fill(cells, from, ends[bucket], cell);

@@ -8,38 +8,46 @@ import io.headcount.internal.codec.EventReader;
 import io.headcount.internal.codec.EventWriter;
 import io.headcount.internal.codec.KeyTable;
 import io.headcount.internal.wire.Batch;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntPredicate;
 
 /** Replaces the positions in a batch's list of strings with the strings' integers. */
 final class Rewriter {
+  /** Strings that are looked up together, so that the processor waits for their reads at once. */
+  private static final int RUN = 128;
+
   private final List<Chunk> written = new ArrayList<>();
   private final EntryWriter writer = new EntryWriter(written::add);
   private final Scope scope;
+  private final LongArrayList ids = new LongArrayList();
+  private final int[] runPositions = new int[RUN];
+  private final int[] starts = new int[RUN];
+  private final int[] ends = new int[RUN];
+  private final long[] hashes = new long[RUN];
+  private final int[] scratch = new int[RUN];
 
   Rewriter(Scope scope) {
     this.scope = scope;
   }
 
   Batch rewrite(Batch batch, ShardDictionary dictionary) throws Exception {
-    Map<String, BitSet> sets = scope.sets();
-    Integers integers = new Integers(batch.strings(), dictionary, sets == null);
+    long[] integers = number(batch.strings(), positionsInScope(batch), dictionary);
     List<Batch.Slice> slices = new ArrayList<>(batch.slices().size());
     for (Batch.Slice slice : batch.slices()) {
-      if (sets != null && !sets.containsKey(slice.metric())) {
+      if (!scope.has(slice.metric())) {
         slices.add(slice);
         continue;
       }
-      BitSet numbered = sets == null ? null : sets.get(slice.metric());
+      IntPredicate sets = scope.setsOf(slice.metric());
       EventReader events = EventReader.of(slice.entries());
       if (events == null) {
-        rewrite(slice.entries(), numbered, integers);
-      } else if (numbered == null || numbered.get(events.set)) {
+        rewrite(slice.entries(), sets, integers);
+      } else if (sets.test(events.set)) {
         rewrite(events, integers);
       } else {
         written.add(slice.entries());
@@ -61,87 +69,98 @@ final class Rewriter {
             batch.list());
   }
 
-  private void rewrite(EventReader events, Integers integers) throws Exception {
+  /** Where this dictionary's strings are in the list, which may hold other kinds too. */
+  private BitSet positionsInScope(Batch batch) throws IOException {
+    BitSet positions = new BitSet(batch.strings().cells());
+    if (scope.sets() == null) {
+      positions.set(0, batch.strings().cells());
+      return positions;
+    }
+    for (Batch.Slice slice : batch.slices()) {
+      IntPredicate sets = scope.setsOf(slice.metric());
+      EventReader events = EventReader.of(slice.entries());
+      while (events != null && sets.test(events.set) && events.next()) {
+        positions.set((int) events.id());
+      }
+      for (var entry = new EntryReader(slice.entries().buffer()); entry.next(); ) {
+        for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
+          if (sets.test(set)) {
+            if (!list(entry)) {
+              ids.addElements(0, entry.readSet().toArray());
+            }
+            for (int i = 0; i < ids.size(); i++) {
+              positions.set((int) ids.getLong(i));
+            }
+          }
+        }
+      }
+    }
+    return positions;
+  }
+
+  /** By position, the integers of the strings that are wanted. */
+  private long[] number(Chunk list, BitSet wanted, ShardDictionary dictionary) throws Exception {
+    byte[] text = list.bytes();
+    ByteBuffer in = list.buffer();
+    long[] integers = new long[list.cells()];
+    for (int position = 0; position < integers.length; ) {
+      int count = 0;
+      for (; count < RUN && position < integers.length; position++) {
+        runPositions[count] = position;
+        starts[count] = ByteReader.skipSized(in);
+        ends[count] = in.position();
+        count += wanted.get(position) ? 1 : 0;
+      }
+      for (int i = 0; i < count; i++) {
+        hashes[i] = KeyTable.hash(text, starts[i], ends[i] - starts[i]);
+      }
+      dictionary.prefetch(hashes, count, scratch);
+      for (int i = 0; i < count; i++) {
+        integers[runPositions[i]] = dictionary.idOf(hashes[i], text, starts[i], ends[i]);
+      }
+    }
+    return integers;
+  }
+
+  private void rewrite(EventReader events, long[] integers) throws IOException {
     EventWriter out = events.writer(written::add);
     while (events.next()) {
-      events.copyTo(out, integers.at((int) events.id()));
+      events.copyTo(out, integers[(int) events.id()]);
     }
     out.flush();
   }
 
-  private void rewrite(Chunk entries, @Nullable BitSet sets, Integers integers) throws Exception {
+  private void rewrite(Chunk entries, IntPredicate sets, long[] integers) throws IOException {
     var entry = new EntryReader(entries.buffer());
     while (entry.next()) {
       writer.begin(entry.array(), entry.keyOffset(), entry.keyLength(), entry.tally());
       for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
-        if (sets != null && !sets.get(set)) {
-          writer.set(set, entry.readSet());
-          continue;
+        boolean replaces = sets.test(set);
+        if (!list(entry)) {
+          if (!replaces) {
+            writer.set(set, entry.readSet());
+            continue;
+          }
+          ids.addElements(0, entry.readSet().toArray());
         }
-        long[] ids = entry.readSet().toArray();
-        integers.replace(ids);
-        writer.set(set, ids, 0, ids.length);
+        long[] listed = ids.elements();
+        for (int i = 0; replaces && i < ids.size(); i++) {
+          listed[i] = integers[(int) listed[i]];
+        }
+        writer.set(set, listed, 0, ids.size());
       }
       writer.end();
     }
     writer.flush();
   }
 
-  /** Numbers a list's strings: all at once, or where some are of another kind, when asked. */
-  private static final class Integers {
-    private static final int RUN = 64;
-
-    private final byte[] text;
-    private final ShardDictionary dictionary;
-    private final int[] starts;
-    private final int[] ends;
-    private final long[] hashes = new long[RUN];
-    private final int[] scratch = new int[RUN];
-
-    /** Null unless all were numbered at once. */
-    private long @Nullable [] known;
-
-    Integers(Chunk list, ShardDictionary dictionary, boolean all) throws Exception {
-      this.text = list.bytes();
-      this.dictionary = dictionary;
-      starts = new int[list.cells()];
-      ends = new int[list.cells()];
-      ByteBuffer in = list.buffer();
-      for (int i = 0; i < starts.length; i++) {
-        starts[i] = ByteReader.skipSized(in);
-        ends[i] = in.position();
-      }
-      if (all) {
-        long[] positions = new long[starts.length];
-        Arrays.setAll(positions, position -> position);
-        replace(positions);
-        known = positions;
-      }
+  /** Reads the entry's set into {@link #ids} if it is a plain list, and else leaves those empty. */
+  private boolean list(EntryReader entry) throws IOException {
+    ids.clear();
+    boolean isList = entry.tryForEachId(Integer.MAX_VALUE, ids::add);
+    if (!isList) {
+      ids.clear();
     }
-
-    long at(int position) throws Exception {
-      return known != null
-          ? known[position]
-          : dictionary.idOf(text, starts[position], ends[position]);
-    }
-
-    /** Replaces ids whose low halves are positions. */
-    void replace(long[] ids) throws Exception {
-      for (int i = 0; known != null && i < ids.length; i++) {
-        ids[i] = known[(int) ids[i]];
-      }
-      for (int first = 0; known == null && first < ids.length; first += RUN) {
-        int count = Math.min(RUN, ids.length - first);
-        for (int i = 0; i < count; i++) {
-          int position = (int) ids[first + i];
-          hashes[i] = KeyTable.hash(text, starts[position], ends[position] - starts[position]);
-        }
-        dictionary.prefetch(hashes, count, scratch);
-        for (int i = 0; i < count; i++) {
-          int position = (int) ids[first + i];
-          ids[first + i] = dictionary.idOf(hashes[i], text, starts[position], ends[position]);
-        }
-      }
-    }
+    return isList;
   }
 }

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,14 @@ public record Scope(@Nullable Map<String, BitSet> sets, boolean isLast) implemen
   public static @Nullable Scope ofFurtherKinds(JobPlan<?> job) {
     Map<String, BitSet> sets = select(job, false);
     return sets.isEmpty() ? null : new Scope(sets, job.ids() instanceof IdSource.Integers);
+  }
+
+  boolean has(String metric) {
+    return sets == null || sets.containsKey(metric);
+  }
+
+  IntPredicate setsOf(String metric) {
+    return sets == null ? set -> true : sets.getOrDefault(metric, new BitSet())::get;
   }
 
   private static Map<String, BitSet> select(JobPlan<?> job, boolean own) {

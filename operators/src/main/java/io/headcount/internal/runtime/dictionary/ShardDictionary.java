@@ -121,12 +121,10 @@ final class ShardDictionary {
     cache.prefetch(hashes, count, scratch);
   }
 
-  /** The integer of {@code text[from, to)}, which gets the next one if it is new. */
-  long idOf(byte[] text, int from, int to) throws Exception {
-    return idOf(KeyTable.hash(text, from, to - from), text, from, to);
-  }
-
-  /** The same, given its {@link KeyTable#hash}. */
+  /**
+   * The integer of {@code text[from, to)}, which gets the next one if it is new. The hash is its
+   * {@link KeyTable#hash}.
+   */
   long idOf(long hash, byte[] text, int from, int to) throws Exception {
     int position = cache.get(hash, text, from, to);
     return idAt(position != StringCache.ABSENT ? position : fetchOrAdd(hash, text, from, to));

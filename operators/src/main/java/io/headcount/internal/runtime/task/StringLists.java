@@ -45,15 +45,18 @@ public final class StringLists {
 
   public Chunk copy(int shard) {
     ByteWriter list = lists[shard];
-    return list == null
+    return list == null || counts[shard] == 0
         ? Chunk.EMPTY
         : new Chunk(Arrays.copyOf(list.array(), list.size()), counts[shard]);
   }
 
   public void forget(int shard) {
     ByteWriter list = lists[shard];
-    bytes -= list == null ? 0 : list.size();
-    lists[shard] = null;
+    if (list != null) {
+      bytes -= list.size();
+      // The room is kept only while it is put to use.
+      lists[shard] = list.array().length <= 3L * list.size() ? list.clear() : null;
+    }
     counts[shard] = 0;
   }
 }

@@ -3,6 +3,7 @@ package io.headcount.internal.runtime.dictionary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headcount.internal.codec.KeyTable;
 import io.headcount.internal.runtime.task.Shards;
 import java.util.List;
 import org.apache.flink.api.common.state.KeyedStateStore;
@@ -50,7 +51,7 @@ class DictionaryRestartTest {
     long[] ids = new long[strings];
     for (int i = 0; i < strings; i++) {
       byte[] text = ("user" + i).getBytes(UTF_8);
-      ids[i] = dictionary.shard(0).idOf(text, 0, text.length);
+      ids[i] = dictionary.shard(0).idOf(KeyTable.hash(text, 0, text.length), text, 0, text.length);
       if (i % 100 == 0) {
         dictionary.keepBudget(dictionary.shard(0));
       }
