@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
     description =
         "Times each feature through the job file, the Java API, Flink SQL, count and query, in one warm JVM.")
 public final class InterfacesBenchmark implements Callable<Integer> {
-  private static final long WARMING_EVENTS = 300_000;
+  private static final long WARMING_EVENTS = 2_000_000;
 
   @Option(names = "--features", split = ",", description = "Some of these.")
   private List<Ask> asks = List.of(Ask.values());

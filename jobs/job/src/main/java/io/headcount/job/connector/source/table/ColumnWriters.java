@@ -6,6 +6,7 @@ import io.headcount.job.connector.format.typed.RowWriter;
 import io.headcount.job.connector.format.typed.WantedFields;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
@@ -14,6 +15,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,7 @@ final class ColumnWriters {
   }
 
   private record NamedColumn(
-      WantedFields wanted, byte[] name, RowData.FieldGetter getter, ValueWriter writer) {}
+      WantedFields wanted, byte[] name, BiConsumer<RowData, RowWriter> writer) {}
 
   /** Throws an {@link IllegalArgumentException} for a wanted column of a type with no reading. */
   static ValueWriter of(LogicalType type, WantedFields wanted) {
@@ -71,20 +73,36 @@ final class ColumnWriters {
       String name = type.getFieldNames().get(i);
       WantedFields place = wanted.field(name);
       if (place != WantedFields.NONE) {
-        LogicalType of = type.getTypeAt(i);
         columns.add(
-            new NamedColumn(
-                place, name.getBytes(UTF_8), RowData.createFieldGetter(of, i), of(of, place)));
+            new NamedColumn(place, name.getBytes(UTF_8), column(type.getTypeAt(i), i, place)));
       }
     }
     return (value, out) -> {
       out.beginRecord();
       for (NamedColumn column : columns) {
         out.field(column.wanted, column.name);
-        column.writer.writeOrNull(column.getter.getFieldOrNull((RowData) value), out);
+        column.writer.accept((RowData) value, out);
       }
       out.endRecord();
     };
+  }
+
+  /** Flink's getter would box each id. */
+  private static BiConsumer<RowData, RowWriter> column(
+      LogicalType type, int index, WantedFields wanted) {
+    if (type.isAnyOf(LogicalTypeRoot.INTEGER, LogicalTypeRoot.BIGINT)) {
+      boolean isLong = type.is(LogicalTypeRoot.BIGINT);
+      return (row, out) -> {
+        if (row.isNullAt(index)) {
+          out.nothing();
+        } else {
+          out.integer(isLong ? row.getLong(index) : row.getInt(index));
+        }
+      };
+    }
+    RowData.FieldGetter getter = RowData.createFieldGetter(type, index);
+    ValueWriter writer = of(type, wanted);
+    return (row, out) -> writer.writeOrNull(getter.getFieldOrNull(row), out);
   }
 
   private static ValueWriter list(LogicalType type, WantedFields wanted) {
