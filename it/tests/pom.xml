@@ -177,7 +177,8 @@
             <configuration>
               <skip>${skipTests}</skip>
               <target>
-                <java jar="${headcount.root}/jobs/cli/target/headcount-cli.jar" fork="true" outputproperty="unused">
+                <java classname="io.headcount.cli.Rehearsal" classpath="${headcount.root}/jobs/cli/target/headcount-cli.jar" fork="true" outputproperty="unused">
+                  <jvmarg line="--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED"/>
                   <jvmarg line="-XX:+UseParallelGC -XX:TieredStopAtLevel=1"/>
                   <jvmarg value="-XX:ArchiveClassesAtExit=${headcount.root}/jobs/cli/target/headcount-cli.jsa"/>
                   <arg value="run"/>
