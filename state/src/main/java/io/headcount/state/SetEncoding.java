@@ -188,11 +188,18 @@ final class SetEncoding {
   private static void writeLows(long[] ids, int from, int to, boolean last, ByteBuffer out) {
     putHead(out, to - from, LOWS, last);
     SetBytes.putVarint(out, RoaringBlocks.keyOf(ids[from]));
-    int start = out.position();
-    for (int i = 0; i < to - from; i++) {
-      out.putChar(start + Character.BYTES * i, (char) ids[from + i]);
+    int i = from;
+    // Four at a time, since each call to the buffer has its checks.
+    for (; i + 4 <= to; i += 4) {
+      out.putLong(
+          (ids[i] & 0xFFFF)
+              | (ids[i + 1] & 0xFFFF) << 16
+              | (ids[i + 2] & 0xFFFF) << 32
+              | ids[i + 3] << 48);
     }
-    out.position(start + Character.BYTES * (to - from));
+    for (; i < to; i++) {
+      out.putChar((char) ids[i]);
+    }
   }
 
   private static void writePlain(
