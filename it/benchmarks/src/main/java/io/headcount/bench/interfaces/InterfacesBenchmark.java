@@ -39,7 +39,7 @@ public final class InterfacesBenchmark implements Callable<Integer> {
   private List<Way> ways = List.of(Way.values());
 
   @Option(names = "--events", split = ",", description = "The size of each input.")
-  private List<Long> sizes = List.of(20_000L, 6_000_000L);
+  private List<Long> sizes = List.of(20_000L, 5_000_000L);
 
   @Option(names = "--seed")
   private long seed = 1;

@@ -7,13 +7,19 @@ import io.headcount.job.event.Event;
 import io.headcount.job.event.EventBundle;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
@@ -28,9 +34,12 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Each row brings a watermark of its own time, as under {@code WATERMARK FOR ts AS ts}. */
 class TableEventsTest {
+  private static final AtomicLong MADE = new AtomicLong();
+
   @Test
   void theWatermarkOfATimestampIsReadInTheJobsZoneAndOvertakesNoEvent() throws Exception {
     // New York skips from 02:00 to 03:00 on 8 March, and has 01:30 twice on 1 November.
@@ -57,13 +66,52 @@ class TableEventsTest {
         .containsExactly("03-08T02:30:00Z after 03-08T01:00:00Z");
   }
 
-  /** The time of each event but the first, and the watermark before it. */
-  private static List<String> read(LogicalType timeType, String... times) throws Exception {
+  @Test
+  @Timeout(60)
+  void aLoneRowOfAnEndlessQueryGoesOnByItself() throws Exception {
+    var numbers =
+        StreamExecutionEnvironment.createLocalEnvironment(1).fromSequence(1, Long.MAX_VALUE);
+    assertThat(
+            endless(numbers.filter(id -> id == 1))
+                .process(new Describing(), Types.STRING)
+                .executeAndCollect(1))
+        .singleElement()
+        .asString()
+        .startsWith("1970-01-01T05:00:00Z");
+  }
+
+  @Test
+  @Timeout(60)
+  void noRowWaitsBeyondABarrier() throws Exception {
+    var env = StreamExecutionEnvironment.createLocalEnvironment(1).enableCheckpointing(50);
+    var numbers = env.fromSequence(1, Long.MAX_VALUE).map(id -> MADE.incrementAndGet());
+    assertThat(endless(numbers).flatMap(new Missing()).executeAndCollect(5)).containsOnly(0L);
+  }
+
+  private static DataStream<Event> endless(DataStream<Long> ids) {
+    RowType columns = columns(new TimestampType(3));
+    var rows =
+        ids.<RowData>map(
+            id -> GenericRowData.of(id, TimestampData.fromEpochMillis(0)),
+            InternalTypeInfo.of(columns));
+    return events(rows, columns, false);
+  }
+
+  private static RowType columns(LogicalType timeType) {
+    return RowType.of(new LogicalType[] {new BigIntType(), timeType}, new String[] {"u", "ts"});
+  }
+
+  private static DataStream<Event> events(
+      DataStream<RowData> rows, RowType columns, boolean bounded) {
     Job job =
         Job.ofText(
             "zone: America/New_York\ninput: {id: u, time: ts}\nmetrics: {m: {window: tumble(1d)}}");
-    RowType columns =
-        RowType.of(new LogicalType[] {new BigIntType(), timeType}, new String[] {"u", "ts"});
+    return TableEvents.of(rows, columns, job.input().decoding(job.fields()), bounded);
+  }
+
+  /** The time of each event but the first, and the watermark before it. */
+  private static List<String> read(LogicalType timeType, String... times) throws Exception {
+    RowType columns = columns(timeType);
     List<RowData> data =
         Stream.of(times)
             .map(time -> TimestampData.fromLocalDateTime(LocalDateTime.parse("2026-" + time)))
@@ -74,10 +122,31 @@ class TableEventsTest {
             .fromData(data, InternalTypeInfo.of(columns))
             .assignTimestampsAndWatermarks(
                 WatermarkStrategy.<RowData>forGenerator(context -> new EachRow()));
-    return TableEvents.of(rows, columns, job.input().decoding(job.fields()), true)
+    return events(rows, columns, true)
         .process(new Describing(), Types.STRING)
         .executeAndCollect(times.length)
         .subList(1, times.length);
+  }
+
+  /** Says after each barrier how many of the rows before it had not arrived. */
+  private static final class Missing implements FlatMapFunction<Event, Long>, CheckpointedFunction {
+    private final ArrayList<Long> atBarriers = new ArrayList<>();
+    private long arrived;
+
+    @Override
+    public void flatMap(Event bundle, Collector<Long> out) {
+      ((EventBundle) bundle).decode(event -> arrived++);
+      atBarriers.forEach(out::collect);
+      atBarriers.clear();
+    }
+
+    @Override
+    public void snapshotState(FunctionSnapshotContext context) {
+      atBarriers.add(MADE.get() - arrived);
+    }
+
+    @Override
+    public void initializeState(FunctionInitializationContext context) {}
   }
 
   private static final class EachRow implements WatermarkGenerator<RowData> {
