@@ -3,6 +3,7 @@ package io.headcount.counting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headcount.api.Audience;
+import io.headcount.api.Bundle;
 import io.headcount.api.LateIds;
 import io.headcount.api.Meaning;
 import io.headcount.api.Metric;
@@ -180,6 +181,11 @@ final class CountHarness implements AutoCloseable {
 
   void addTo(int task, Visit visit) throws Exception {
     combine.tasks.get(task).processElement(visit, visit.timeMillis());
+  }
+
+  @SuppressWarnings("unchecked")
+  void addAll(Bundle.Columns<Visit> visits) {
+    ((Bundle.Receiver<Visit>) combine.tasks.get(0).getOperator()).addAll(visits);
   }
 
   void add(String page, long id, long timeMillis) throws Exception {

@@ -34,7 +34,7 @@ public final class FieldsBenchmark implements Callable<Integer> {
       """;
 
   @Option(names = "--events", description = "Default: ${DEFAULT-VALUE}.")
-  private int events = 4_000_000;
+  private int events = 12_000_000;
 
   @Option(names = "--runs", description = "After one to warm up. Default: ${DEFAULT-VALUE}.")
   private int runs = 5;

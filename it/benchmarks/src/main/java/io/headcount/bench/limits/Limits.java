@@ -185,9 +185,9 @@ final class Limits {
         .metric("window: tumble(1h)", 1, 10);
   }
 
-  /** Each record is nested 64 deep, and has 100 digits to add at either end of the exponents. */
+  /** Each record is nested 1,000 deep, and has 100 digits to add at either end of the exponents. */
   private static Trial values(Path dir, int events, Ids ids) throws IOException {
-    String nested = field("deep", "[".repeat(63) + "]".repeat(63));
+    String nested = field("deep", "[".repeat(999) + "]".repeat(999));
     String digits = "7".repeat(100);
     return new JobFiles(dir)
         .events(
