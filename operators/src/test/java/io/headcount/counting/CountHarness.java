@@ -77,7 +77,7 @@ final class CountHarness implements AutoCloseable {
   private Stage<Visit, Batch> combine;
 
   /** Null unless a metric counts an audience. */
-  private Stage<Batch, Batch> audiences;
+  private Stage<Boolean, Batch> audiences;
 
   /** Null for integer ids. */
   private Stage<Batch, Batch> dictionary;
@@ -129,8 +129,10 @@ final class CountHarness implements AutoCloseable {
             new Batch.Serializer(),
             state.get(0));
     if (!AudienceOperator.audiencesOf(job).isEmpty()) {
+      Stage.Setup alone = new Stage.Setup(shards, 1, rocksDb, slotBytes, nowMillis);
       audiences =
-          new Stage<>(setup, () -> new AudienceOperator(job), null, new Batch.Serializer(), null);
+          new Stage<>(alone, () -> new AudienceOperator(job), null, new Batch.Serializer(), null);
+      audiences.send(List.of(true));
     }
     Scope further = Scope.ofFurtherKinds(job);
     if (further != null) {
@@ -366,19 +368,25 @@ final class CountHarness implements AutoCloseable {
   }
 
   private List<Stage<Batch, Batch>> beforeFold() {
-    return Stream.of(audiences, kinds, dictionary).filter(Objects::nonNull).toList();
+    return Stream.of(kinds, dictionary).filter(Objects::nonNull).toList();
   }
 
   /** Returns the watermark that follows the batches. */
   private long pumpToFold() throws Exception {
-    Stage<?, Batch> before = combine;
-    for (Stage<Batch, Batch> stage : beforeFold()) {
-      stage.send(before.drain());
-      stage.advance(before.watermark());
-      before = stage;
+    List<Batch> batches = combine.drain();
+    long watermark = combine.watermark();
+    if (audiences != null) {
+      audiences.advance(watermark);
+      batches.addAll(audiences.drain());
     }
-    fold.send(before.drain());
-    return before.watermark();
+    for (Stage<Batch, Batch> stage : beforeFold()) {
+      stage.send(batches);
+      stage.advance(watermark);
+      batches = stage.drain();
+      watermark = stage.watermark();
+    }
+    fold.send(batches);
+    return watermark;
   }
 
   private void pumpFromFold() throws Exception {

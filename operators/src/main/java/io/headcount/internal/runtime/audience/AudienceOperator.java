@@ -24,14 +24,20 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes batches on, and in its first task adds those of the audiences, which a thread reads. It
- * has no state: every run reads each list again, and fold passes over a version that it has.
+ * Sends the batches of the audiences, which a thread reads. It has no state: every run reads each
+ * list again, and fold passes over a version that it has.
+ *
+ * <p>It is one task, whose input is the watermarks of all source tasks and each one's word that the
+ * job's meaning is agreed. So it runs for as long as any of them does, and no task of fold is ever
+ * ahead of its watermark.
  */
-public final class AudienceOperator extends StageOperator<Batch, Batch> implements BoundedOneInput {
+public final class AudienceOperator extends StageOperator<Boolean, Batch>
+    implements BoundedOneInput {
   private static final long POLL_MILLIS = 10;
   private static final int MAX_WAITING = 2;
 
@@ -65,7 +71,43 @@ public final class AudienceOperator extends StageOperator<Batch, Batch> implemen
     waiting = new ArrayBlockingQueue<>(MAX_WAITING);
     firstLoads = new ArrayList<>();
     watermark = Long.MIN_VALUE;
-    if (taskIndex() > 0) {
+  }
+
+  @Override
+  public void processElement(StreamRecord<Boolean> agreed) {
+    startReading();
+  }
+
+  /** Never passes idleness on: fold could then overtake the watermark that a new version names. */
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {}
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    watermark = mark.getTimestamp();
+    super.processWatermark(mark);
+  }
+
+  @Override
+  public void endInput() throws Exception {
+    // Source tasks that had finished in the restored state have sent nothing.
+    startReading();
+    while (!firstLoads.isEmpty()) {
+      send(waiting.poll(POLL_MILLIS, TimeUnit.MILLISECONDS));
+      sendWaiting();
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (thread != null) {
+      thread.shutdownNow();
+    }
+    super.close();
+  }
+
+  private void startReading() {
+    if (thread != null) {
       return;
     }
     thread =
@@ -82,33 +124,6 @@ public final class AudienceOperator extends StageOperator<Batch, Batch> implemen
       }
     }
     every(POLL_MILLIS, this::sendWaiting);
-  }
-
-  @Override
-  public void processElement(StreamRecord<Batch> record) {
-    output.collect(record);
-  }
-
-  @Override
-  public void processWatermark(Watermark mark) throws Exception {
-    watermark = mark.getTimestamp();
-    super.processWatermark(mark);
-  }
-
-  @Override
-  public void endInput() throws Exception {
-    while (!firstLoads.isEmpty()) {
-      send(waiting.poll(POLL_MILLIS, TimeUnit.MILLISECONDS));
-      sendWaiting();
-    }
-  }
-
-  @Override
-  public void close() throws Exception {
-    if (thread != null) {
-      thread.shutdownNow();
-    }
-    super.close();
   }
 
   private void offer(List<Batch> batches) {

@@ -46,9 +46,9 @@ import org.jspecify.annotations.Nullable;
  *             late                 lateIds             +------ rows ------+
  * </pre>
  *
- * <p>Batches leave combine through the operator that checks the job's meaning, and audiences join
- * them there. String ids pass a dictionary between combine and fold. Bitmap outputs branch off
- * before fold:
+ * <p>Batches leave combine through the operator that checks the job's meaning, and a task that
+ * reads the audiences joins them after it. String ids pass a dictionary between combine and fold.
+ * Bitmap outputs branch off before fold:
  *
  * <pre>
  * combine or dictionary -> route ==group==> export -> bitmaps
@@ -85,7 +85,13 @@ public final class CountGraph<T> {
     DataStream<Batch> batches = agreed;
     if (!AudienceOperator.audiencesOf(job).isEmpty()) {
       batches =
-          chained(agreed, "audiences", "-audiences", agreed.getType(), new AudienceOperator(job));
+          agreed.union(
+              agreed
+                  .getSideOutput(MeaningOperator.AGREED)
+                  .global()
+                  .transform("audiences", agreed.getType(), new AudienceOperator(job))
+                  .uid(job.name() + "-audiences")
+                  .forceNonParallel());
     }
     Scope kinds = Scope.ofFurtherKinds(job);
     if (kinds != null) {

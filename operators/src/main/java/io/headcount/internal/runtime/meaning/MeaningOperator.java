@@ -10,16 +10,21 @@ import io.headcount.internal.wire.Batch;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
 
 /**
  * Keeps the job's meaning in state, and lets no batch pass until the state and every store agree
  * with it. A client checks the same sooner, but may not reach them all.
  */
 public final class MeaningOperator extends StageOperator<Batch, Batch> {
+  /** Has one record from each task, before any batch. */
+  public static final OutputTag<Boolean> AGREED = new OutputTag<>("agreed", Types.BOOLEAN);
+
   private final Intent intent;
   private final BitmapOutputs outputs;
   private transient BroadcastState<String, String> state;
@@ -45,6 +50,11 @@ public final class MeaningOperator extends StageOperator<Batch, Batch> {
       MeaningComparison.whenReachable(store, () -> comparison.addStore(store));
     }
     Fatal.ifRefused(comparison::check);
+  }
+
+  @Override
+  public void open() {
+    emit(AGREED, true);
   }
 
   @Override
