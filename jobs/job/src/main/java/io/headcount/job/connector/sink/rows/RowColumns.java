@@ -1,9 +1,11 @@
 package io.headcount.job.connector.sink.rows;
 
+import com.google.common.math.LongMath;
 import io.headcount.api.Column;
 import io.headcount.api.Metric;
 import io.headcount.api.Retention;
 import io.headcount.api.Row;
+import io.headcount.api.Windows;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -24,15 +26,15 @@ import org.jspecify.annotations.Nullable;
  * <p>Dots in a name become underscores. A name that is taken, in any letter case, gains underscores
  * at its end until it is free.
  *
- * @param lagMillis at most how long after its window's end a row is due; zero except for cohorts
+ * @param cohorts null unless the metric is a cohort table
  */
 public record RowColumns(
     String metric,
-    ZoneId zone,
+    Windows windows,
     List<String> fields,
     List<String> values,
     List<Heading> headings,
-    long lagMillis)
+    @Nullable Retention cohorts)
     implements Serializable {
   /** Beside those in {@link #headings}, these are kept free for a table's own use. */
   private static final String RESERVED =
@@ -65,10 +67,9 @@ public record RowColumns(
       fields.addAll(overlap.pairFields());
     }
     Retention cohorts = metric.retention();
-    long lagMillis = 0;
+
     if (cohorts != null) {
       fields.add(Retention.PERIOD);
-      lagMillis = cohorts.periods() * metric.windows().size().nominalMillis() + CLOCK_CHANGE_MILLIS;
     }
     Set<String> taken = new HashSet<>(List.of(RESERVED.split(" ")));
     List<Heading> headings = new ArrayList<>();
@@ -86,11 +87,36 @@ public record RowColumns(
     headings.add(new Heading("revision", CellType.INTEGER, false));
     return new RowColumns(
         metric.name(),
-        metric.windows().zone(),
+        metric.windows(),
         List.copyOf(fields),
         List.copyOf(values),
         List.copyOf(headings),
-        lagMillis);
+        cohorts);
+  }
+
+  public ZoneId zone() {
+    return windows.zone();
+  }
+
+  /** At most how long after its window's end a row is due; zero except for cohorts. */
+  public long lagMillis() {
+    return cohorts == null
+        ? 0
+        : cohorts.periods() * windows.size().nominalMillis() + CLOCK_CHANGE_MILLIS;
+  }
+
+  /**
+   * The end through which this watermark has closed the windows; for cohorts, one for each period.
+   */
+  public long[] closedThroughMillis(long watermark) {
+    return cohorts == null
+        ? new long[] {LongMath.saturatedAdd(watermark, 1)}
+        : cohorts.finalThroughMillis(windows, watermark);
+  }
+
+  /** The name of the column with a cohort's period, which is the last field. */
+  public String periodColumn() {
+    return headings.get(1 + fields.size()).name();
   }
 
   /** A new list with a cell for each heading. A field that the row's level rolls up is null. */

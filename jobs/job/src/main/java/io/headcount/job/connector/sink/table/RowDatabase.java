@@ -32,7 +32,12 @@ public interface RowDatabase extends Serializable {
      */
     void write(RowColumns columns, List<TableRow> rows) throws IOException;
 
-    /** Deletes the provisional rows of the windows that end in {@code (after, through]}. */
-    void deleteProvisional(RowColumns columns, Instant after, Instant through) throws IOException;
+    /**
+     * Deletes the provisional rows of the windows that end in {@code (after, through]}.
+     *
+     * @param through one time, or for cohorts one for each period. None is later than the first
+     */
+    void deleteProvisional(RowColumns columns, Instant after, List<Instant> through)
+        throws IOException;
   }
 }

@@ -2,13 +2,13 @@ package io.headcount.job.connector.sink.table;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.math.LongMath;
 import io.headcount.api.Row;
 import io.headcount.job.connector.output.PermanentFailure;
 import io.headcount.job.connector.output.Retries;
 import io.headcount.job.connector.sink.rows.RowColumns;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +66,7 @@ final class TableWriter extends AbstractStreamOperator<Void>
     final long anyEndMillis;
     final long closedEndMillis;
     final Map<String, TableRow> batch = new LinkedHashMap<>();
+
     long sweptMillis = Long.MIN_VALUE;
 
     OpenTable(RowColumns columns, RowDatabase.TableSession session, Instant now)
@@ -222,20 +223,23 @@ final class TableWriter extends AbstractStreamOperator<Void>
 
   /**
    * An earlier run may have left provisional rows that this one never had, and so will not
-   * withdraw. They go when all rows of their windows are due. One task sees to it for all.
+   * withdraw. They go when their final rows are due. One task sees to it for all.
    */
   private void sweep() throws IOException {
     if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() != 0) {
       return;
     }
     for (OpenTable table : tables.values()) {
-      long due = LongMath.saturatedSubtract(watermark, table.columns.lagMillis());
-      long closed = due < table.anyEndMillis ? due + 1 : table.anyEndMillis;
-      if (closed > table.sweptMillis) {
+      long[] closed = table.columns.closedThroughMillis(watermark);
+      Arrays.setAll(closed, period -> Math.min(closed[period], table.anyEndMillis));
+      long lastMillis = closed[closed.length - 1];
+      if (lastMillis > table.sweptMillis) {
         session()
             .deleteProvisional(
-                table.columns, TableRow.time(table.sweptMillis), TableRow.time(closed));
-        table.sweptMillis = closed;
+                table.columns,
+                TableRow.time(table.sweptMillis),
+                Arrays.stream(closed).mapToObj(TableRow::time).toList());
+        table.sweptMillis = lastMillis;
       }
     }
   }

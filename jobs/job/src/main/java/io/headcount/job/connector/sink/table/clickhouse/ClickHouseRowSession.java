@@ -112,16 +112,25 @@ final class ClickHouseRowSession implements RowDatabase.TableSession {
   }
 
   @Override
-  public void deleteProvisional(RowColumns columns, Instant after, Instant through)
+  public void deleteProvisional(RowColumns columns, Instant after, List<Instant> through)
       throws IOException {
+    String due = endsIn(after.toEpochMilli() + 1, through.get(0).toEpochMilli());
+    if (through.size() > 1) {
+      due +=
+          " AND toUnixTimestamp64Milli(window_end) <= transform(toUInt64OrZero(ifNull(%s, '')), range(toUInt64(%d)), CAST(%s AS Array(Int64)), toInt64(%d))"
+              .formatted(
+                  ClickHouseSql.identifier(columns.periodColumn()),
+                  through.size(),
+                  through.stream().map(Instant::toEpochMilli).toList(),
+                  through.get(0).toEpochMilli());
+    }
     client.execute(
         "withdraw rows of " + target(columns).table.name(),
         """
         INSERT INTO %1$s (window_end, row_key, row_version, row_deleted)
         SELECT window_end, row_key, row_version + 1, 1 FROM %1$s FINAL WHERE %2$s AND NOT `final`\
         """
-            .formatted(
-                target(columns).name, endsIn(after.toEpochMilli() + 1, through.toEpochMilli())));
+            .formatted(target(columns).name, due));
   }
 
   @Override

@@ -119,14 +119,23 @@ record JdbcSession(JdbcDatabase database, JdbcLink link) implements RowDatabase.
   }
 
   @Override
-  public void deleteProvisional(RowColumns columns, Instant after, Instant through)
+  public void deleteProvisional(RowColumns columns, Instant after, List<Instant> through)
       throws IOException {
     String table = database.tableOf(columns);
-    String sql =
-        "DELETE FROM %s WHERE window_end > ? AND window_end <= ? AND NOT final"
-            .formatted(link.dialect().name(table));
-    link.transact(
-        "delete from " + table, connection -> update(connection, sql, List.of(after, through)));
+    StringBuilder sql =
+        new StringBuilder(
+            "DELETE FROM %s WHERE window_end > ? AND window_end <= ? AND NOT final"
+                .formatted(link.dialect().name(table)));
+    List<Instant> times = new ArrayList<>(List.of(after));
+    times.addAll(through);
+    if (through.size() > 1) {
+      sql.append(" AND CASE ").append(link.dialect().name(columns.periodColumn()));
+      for (int period = 1; period < through.size(); period++) {
+        sql.append(" WHEN '%d' THEN window_end <= ?".formatted(period));
+      }
+      sql.append(" ELSE TRUE END");
+    }
+    link.transact("delete from " + table, connection -> update(connection, sql.toString(), times));
   }
 
   @Override
