@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headcount.api.Metric;
 import io.headcount.api.Retention;
+import io.headcount.api.SetExpr;
 import io.headcount.api.Span;
 import io.headcount.api.Top;
 import io.headcount.api.Totals;
@@ -193,6 +194,20 @@ class HistorySetsTest {
     counts.end();
     assertThat(counts.latest.values().stream().map(CountHarness::show))
         .containsExactly("0-10 {page=ads, period=0} [1, 1, 1]");
+  }
+
+  @Test
+  void idsThatWereElsewhereLeaveTheLastWindowsOneByOne() throws Exception {
+    start(PAGES.count("n", SetExpr.last(SetExpr.anywhere(ids()).minus(ids()), 4)));
+    for (int window = 0; window < 9; window++) {
+      counts.add("a", 1, window * 10_000L);
+      counts.add("b", window < 3 ? 10 + window : 1, window * 10_000L);
+    }
+    counts.end();
+    assertThat(counts.sent)
+        .filteredOn(row -> row.group().containsValue("a"))
+        .map(row -> row.value("n").intValue())
+        .containsExactly(1, 2, 3, 3, 2, 1, 0, 0, 0);
   }
 
   @Test

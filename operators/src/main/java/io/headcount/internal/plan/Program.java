@@ -193,9 +193,15 @@ public final class Program {
     return looksBackForEver;
   }
 
-  /** Whether a node's value can have both a base and groups that differ from it. */
-  public boolean isMixed(int node) {
-    return traits.get(node).spread() == Traits.Spread.BOTH;
+  /**
+   * Whether a look-back is moved on by counting each id's windows. A union is, if its operand can
+   * have both a base and groups that differ from it.
+   */
+  public boolean countsWindows(Node.LookBack back) {
+    return back instanceof Node.Often
+        || (back instanceof Node.Recent
+            && back.windows() > 1
+            && traits.get(back.operand()).spread() == Traits.Spread.BOTH);
   }
 
   /** Equal for two nodes that mean the same. */

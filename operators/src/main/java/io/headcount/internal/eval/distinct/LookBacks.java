@@ -65,7 +65,7 @@ final class LookBacks {
     }
     List<Node> nodes = plan.program().nodes();
     for (int i = 0; i < nodes.size(); i++) {
-      if (nodes.get(i) instanceof Node.LookBack back && !(back instanceof Node.Often)) {
+      if (nodes.get(i) instanceof Node.LookBack back && !plan.program().countsWindows(back)) {
         byNode[i] = load(i, back, startMillis);
       }
     }
@@ -167,9 +167,7 @@ final class LookBacks {
     }
     if (node instanceof Node.Recent recent) {
       long firstMillis = earlier(startMillis, recent.windows());
-      if (recents[index] == null
-          && recent.windows() > 1
-          && !plan.program().isMixed(node.operand())) {
+      if (recents[index] == null && recent.windows() > 1) {
         recents[index] =
             new RecentUnion(memory, groups, (log, into) -> past.read(memory, log, into, reader));
       }

@@ -5,6 +5,7 @@ import io.headcount.internal.eval.kind.SetSource;
 import io.headcount.internal.eval.kind.ShardView;
 import io.headcount.internal.eval.sets.GroupSets;
 import io.headcount.internal.plan.Node;
+import io.headcount.internal.plan.Program;
 import io.headcount.internal.plan.Slicer;
 import java.io.IOException;
 import java.util.Arrays;
@@ -32,12 +33,13 @@ public final class WindowCounts implements SetSource {
   /** By node, in how many of the windows it wants an id. */
   private final Map<Integer, Integer> times;
 
-  private final Map<Integer, GroupSets> values = new HashMap<>();
-
-  /** The lowest first. None is ever changed, only replaced. */
+  /**
+   * The lowest first, of the windows that will stay for the next. None is changed, only replaced.
+   */
   private final GroupSets[] digits;
 
   private long openMillis = Long.MIN_VALUE;
+  private boolean counted;
 
   private WindowCounts(int memory, int windows, Map<Integer, Integer> times) {
     this.memory = memory;
@@ -50,17 +52,20 @@ public final class WindowCounts implements SetSource {
   /** See {@link SetSource.Kind}. */
   public static List<WindowCounts> sourcesOf(ShardView shard) {
     Map<Node.Recent, WindowCounts> sources = new LinkedHashMap<>();
+    Program program = shard.plan().program();
     shard
-        .nodes(Node.Often.class)
+        .nodes(Node.LookBack.class)
         .forEach(
-            (node, often) -> {
-              int memory = shard.plan().program().memoryOf(often.operand());
-              sources
-                  .computeIfAbsent(
-                      new Node.Recent(often.operand(), often.windows()),
-                      same -> new WindowCounts(memory, often.windows(), new HashMap<>()))
-                  .times
-                  .put(node, often.times());
+            (node, back) -> {
+              if (program.countsWindows(back)) {
+                int memory = program.memoryOf(back.operand());
+                sources
+                    .computeIfAbsent(
+                        new Node.Recent(back.operand(), back.windows()),
+                        same -> new WindowCounts(memory, back.windows(), new HashMap<>()))
+                    .times
+                    .put(node, back instanceof Node.Often often ? often.times() : 1);
+              }
             });
     return List.copyOf(sources.values());
   }
@@ -72,8 +77,18 @@ public final class WindowCounts implements SetSource {
     if (startMillis == openMillis) {
       return;
     }
-    if (slicer.earlierWindowStart(startMillis, 1) == openMillis) {
-      count(Operator.DIFFERENCE, shard, slicer.earlierWindowStart(startMillis, windows + 1));
+    boolean follows = slicer.earlierWindowStart(startMillis, 1) == openMillis;
+    long oldestMillis = slicer.earlierWindowStart(startMillis, windows);
+    if (!follows && times.values().stream().allMatch(least -> least == 1)) {
+      // Counting would pay only if another window followed, and a shard that is read in parts has
+      // none.
+      GroupSets union = shard.past().union(memory, oldestMillis, startMillis - 1, shard.reader());
+      times.keySet().forEach(node -> shard.lookBacks()[node] = union);
+      openMillis = startMillis;
+      counted = false;
+      return;
+    }
+    if (follows && counted) {
       count(Operator.INTERSECTION, shard, openMillis);
     } else {
       Arrays.fill(digits, new GroupSets(0));
@@ -82,28 +97,29 @@ public final class WindowCounts implements SetSource {
       }
     }
     openMillis = startMillis;
-    times.forEach((node, least) -> values.put(node, atLeast(least)));
+    counted = true;
+    times.forEach((node, least) -> shard.lookBacks()[node] = atLeast(least));
+    // By the next window, this one's log may have been freed.
+    count(Operator.DIFFERENCE, shard, oldestMillis);
   }
 
   @Override
   public void evaluate(long sliceMillis, ShardView shard, @Nullable GroupSets[] byNode) {
-    values.forEach((node, sets) -> byNode[node] = sets);
+    times.keySet().forEach(node -> byNode[node] = shard.lookBacks()[node]);
   }
 
   @Override
   public WindowCounts fork() {
     WindowCounts fork = new WindowCounts(memory, windows, times);
     System.arraycopy(digits, 0, fork.digits, 0, digits.length);
-    fork.values.putAll(values);
+    fork.counted = counted;
     fork.openMillis = openMillis;
     return fork;
   }
 
   @Override
   public long heapBytes() {
-    return Stream.concat(Stream.of(digits), values.values().stream())
-        .mapToLong(GroupSets::heapBytes)
-        .sum();
+    return Stream.of(digits).mapToLong(GroupSets::heapBytes).sum();
   }
 
   /** Adds a window if the carry is an intersection, and takes it away if that is a difference. */
