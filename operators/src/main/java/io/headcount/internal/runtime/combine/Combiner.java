@@ -46,6 +46,9 @@ final class Combiner<T> {
   private final long budgetBytes;
   private long heldBytes;
 
+  /** The part of that which may stay through the flush for a watermark. */
+  private long correctionBytes;
+
   /** Of many events, not zero for those that some metric sees. */
   private long[] seen = {};
 
@@ -167,12 +170,15 @@ final class Combiner<T> {
       return;
     }
     watermark = next;
-    boolean due = next == Long.MAX_VALUE || bounds.hasNews();
+    boolean allDue = next == Long.MAX_VALUE || bounds.hasNews();
+    boolean openDue = false;
     for (MetricBuffer<T> buffer : buffers) {
-      due |= buffer.holdsEventsFor(next);
+      allDue |= buffer.holdsCorrectionsFor(next);
+      openDue |= buffer.holdsOpenEventsFor(next);
     }
-    if (due) {
-      flush();
+    if (allDue || openDue) {
+      // Corrections come a few to a slice, so they wait for more. A string's stand-in cannot wait.
+      flush(allDue || strings.bytes() > 0);
     }
     for (MetricBuffer<T> buffer : buffers) {
       buffer.advance(next);
@@ -188,17 +194,21 @@ final class Combiner<T> {
   }
 
   void flush() {
+    flush(true);
+  }
+
+  private void flush(boolean all) {
     for (MetricBuffer<T> buffer : buffers) {
-      buffer.drain(outbox, budgetBytes / metrics.length);
+      buffer.drain(outbox, budgetBytes / metrics.length, all);
     }
     outbox.send(newestMillis, newestMillis > sentNewestMillis, bounds.takeNews());
     sentNewestMillis = newestMillis;
-    heldBytes = 0;
+    heldBytes = all ? 0 : correctionBytes;
+    correctionBytes = heldBytes;
   }
 
   private int count(MetricBuffer<T> metric, T event, long timeMillis) {
-    heldBytes += metric.add(event, timeMillis);
-    int outcome = metric.lateness(timeMillis);
+    int outcome = hold(metric, event, timeMillis);
     if (metric.takeSkippedNumber()) {
       for (MetricBuffer<T> marks : metric.marks) {
         outcome |= mark(marks, event, timeMillis);
@@ -207,9 +217,18 @@ final class Combiner<T> {
     return outcome;
   }
 
+  /** Returns the event's lateness. */
+  private int hold(MetricBuffer<T> buffer, T event, long timeMillis) {
+    long bytes = buffer.add(event, timeMillis);
+    int lateness = buffer.lateness(timeMillis);
+    heldBytes += bytes;
+    correctionBytes += lateness == 0 ? 0 : bytes;
+    return lateness;
+  }
+
   private int mark(MetricBuffer<T> marks, T event, long timeMillis) {
     if (marks.readGroup(event)) {
-      heldBytes += marks.add(event, timeMillis);
+      hold(marks, event, timeMillis);
     }
     return UNREADABLE;
   }

@@ -247,15 +247,20 @@ final class MetricBuffer<T> {
     }
   }
 
-  /** Whether a window that some buffered event is in ends at or before this watermark. */
-  boolean holdsEventsFor(long watermark) {
+  /** Whether an open step that some buffered event is in ends at or before this watermark. */
+  boolean holdsOpenEventsFor(long watermark) {
+    return firstEndMillis != Long.MAX_VALUE && firstEndMillis - 1 <= watermark;
+  }
+
+  /** Whether this watermark would make a buffered event of a closed step late. */
+  boolean holdsCorrectionsFor(long watermark) {
     for (int i = 0; oldestClosedMillis != Long.MAX_VALUE && i < plans.size(); i++) {
       long lateBefore = plans.get(i).slicer().lateBefore(this.watermark);
       if (plans.get(i).slicer().lateBefore(watermark) > Math.max(lateBefore, oldestClosedMillis)) {
         return true;
       }
     }
-    return firstEndMillis - 1 <= watermark && !slices.isEmpty();
+    return false;
   }
 
   /** The buffer must hold no events for this watermark. */
@@ -270,22 +275,31 @@ final class MetricBuffer<T> {
     }
   }
 
-  /** Keeps a slice's arrays for the next one, if they take no more than {@code keepBytes}. */
-  void drain(Outbox outbox, long keepBytes) {
-    if (!slices.isEmpty()) {
-      for (SliceBuffer slice : slices.values()) {
-        slice.settle();
-        outbox.add(slice, holdsStrings, plans, watermark);
-        if (slice.inheritedBytes() <= keepBytes
-            && (flushed == null || slice.ids.length > flushed.ids.length)) {
-          flushed = slice;
-        }
-      }
-      slices = new Long2ObjectLinkedOpenHashMap<>();
-      current = null;
-      firstEndMillis = Long.MAX_VALUE;
-      oldestClosedMillis = Long.MAX_VALUE;
+  /**
+   * Sends the slices: all, or those that some metric has yet to close. Keeps a slice's arrays for
+   * the next one, if they take no more than {@code keepBytes}.
+   */
+  void drain(Outbox outbox, long keepBytes, boolean all) {
+    if (slices.isEmpty()) {
+      return;
     }
+    var staying = new Long2ObjectLinkedOpenHashMap<SliceBuffer>();
+    for (SliceBuffer slice : slices.values()) {
+      if (!slice.isOpen && !all) {
+        staying.put(slice.startMillis, slice);
+        continue;
+      }
+      slice.settle();
+      outbox.add(slice, holdsStrings, plans, watermark);
+      if (slice.inheritedBytes() <= keepBytes
+          && (flushed == null || slice.ids.length > flushed.ids.length)) {
+        flushed = slice;
+      }
+    }
+    slices = staying;
+    current = null;
+    firstEndMillis = Long.MAX_VALUE;
+    oldestClosedMillis = all ? Long.MAX_VALUE : oldestClosedMillis;
   }
 
   private static boolean isTooLong(BigDecimal value) {
@@ -307,10 +321,6 @@ final class MetricBuffer<T> {
     SliceBuffer slice = slices.get(start);
     if (slice == null) {
       slice = new SliceBuffer(plans.get(0), start, end);
-      if (flushed != null) {
-        slice.inherit(flushed);
-        flushed = null;
-      }
       slices.put(start, slice);
       for (MetricPlan plan : plans) {
         long stepEnd = plan.slicer().sliceEnd(timeMillis);
@@ -318,7 +328,12 @@ final class MetricBuffer<T> {
           oldestClosedMillis = Math.min(oldestClosedMillis, start);
         } else {
           firstEndMillis = Math.min(firstEndMillis, stepEnd);
+          slice.isOpen = true;
         }
+      }
+      if (slice.isOpen && flushed != null) {
+        slice.inherit(flushed);
+        flushed = null;
       }
     }
     return slice;

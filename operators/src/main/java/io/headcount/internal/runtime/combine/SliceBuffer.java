@@ -35,6 +35,10 @@ final class SliceBuffer {
 
   final List<WholeSet> wholeSets = new ArrayList<>();
   final TraceBuffer[] traces;
+
+  /** False if it only corrects steps that have closed. */
+  boolean isOpen;
+
   GroupTable groups;
   long[] ids;
   int[] cells;
