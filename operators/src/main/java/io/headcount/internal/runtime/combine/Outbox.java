@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Splits buffered slices by shard, with two counting sorts, and sends each shard one batch. A
- * group's key goes to every shard that has one of its ids, so the batches can outweigh the buffers
- * many times; then they leave in instalments.
+ * Splits buffered slices by shard, with counting sorts, and sends each shard one batch. A group's
+ * key goes to every shard that has one of its ids, so the batches can outweigh the buffers many
+ * times; then they leave in instalments.
  */
 final class Outbox {
   private static final int HEAP_BYTES_PER_SLICE = 64;
