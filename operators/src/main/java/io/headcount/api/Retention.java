@@ -1,6 +1,5 @@
 package io.headcount.api;
 
-import io.headcount.internal.plan.Slicer;
 import java.io.Serializable;
 import java.util.List;
 
@@ -30,18 +29,5 @@ public record Retention(SetExpr cohort, SetExpr returning, int periods) implemen
       throw new IllegalArgumentException(
           "retention takes from 1 to %d periods, but got %d".formatted(MAX_PERIODS, periods));
     }
-  }
-
-  /**
-   * For each period, the end of the latest window whose cohort's row a watermark has made final.
-   */
-  public long[] finalThroughMillis(Windows windows, long watermark) {
-    Slicer slicer = new Slicer(windows);
-    long[] ends = new long[periods + 1];
-    for (int period = 0; period <= periods; period++) {
-      ends[period] =
-          slicer.windowStart(period == 0 ? Slicer.firstOpen(watermark) : ends[period - 1] - 1);
-    }
-    return ends;
   }
 }

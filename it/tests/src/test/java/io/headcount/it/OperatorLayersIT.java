@@ -28,7 +28,7 @@ class OperatorLayersIT {
           "internal.eval.events..*",
           "internal.eval.kind..*",
           "internal.eval.sets..*",
-          "internal.plan..*|api.BitmapOutput",
+          "internal.plan..*|api.(BitmapOutput|DueCohorts)",
           "internal.store..*",
           "internal.codec..*",
           "api..*");

@@ -90,7 +90,7 @@ public final class CountGraph<T> {
                   .getSideOutput(MeaningOperator.AGREED)
                   .global()
                   .transform("audiences", agreed.getType(), new AudienceOperator(job))
-                  .uid(job.name() + "-audiences")
+                  .uid(job.name() + "-audience-reader")
                   .forceNonParallel());
     }
     Scope kinds = Scope.ofFurtherKinds(job);

@@ -2,6 +2,7 @@ package io.headcount.job.connector.sink.rows;
 
 import com.google.common.math.LongMath;
 import io.headcount.api.Column;
+import io.headcount.api.DueCohorts;
 import io.headcount.api.Metric;
 import io.headcount.api.Retention;
 import io.headcount.api.Row;
@@ -111,7 +112,7 @@ public record RowColumns(
   public long[] closedThroughMillis(long watermark) {
     return cohorts == null
         ? new long[] {LongMath.saturatedAdd(watermark, 1)}
-        : cohorts.finalThroughMillis(windows, watermark);
+        : DueCohorts.throughMillis(cohorts, windows, watermark);
   }
 
   /** The name of the column with a cohort's period, which is the last field. */
