@@ -94,6 +94,13 @@ public final class EntryReader {
     IdSetFormat.addTo(target, in);
   }
 
+  void copySetTo(ByteWriter out) throws IOException {
+    int start = in.position();
+    atSet = false;
+    IdSetFormat.skip(in);
+    out.bytes(array(), start, in.position() - start);
+  }
+
   /** Moves past the entry, and appends the whole of it. */
   public void copyTo(ByteWriter out) throws IOException {
     skipSets();

@@ -2,6 +2,7 @@ package io.headcount.internal.codec;
 
 import io.headcount.state.IdSet;
 import io.headcount.state.IdSetFormat;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,12 @@ public final class EntryWriter {
 
   public void set(int set, IdSet ids) {
     out.varint(set + 1L).ids(ids);
+    cells++;
+  }
+
+  /** Adds the set at which the reader stands. */
+  public void set(int set, EntryReader from) throws IOException {
+    from.copySetTo(out.varint(set + 1L));
     cells++;
   }
 

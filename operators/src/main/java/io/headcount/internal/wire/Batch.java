@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * All that one flush of a combine task has for one shard.
  *
  * @param newestMillis the newest event time that the task has seen, in any shard
- * @param strings for string ids, each as a varint length and UTF-8, with repeats. Until the
- *     dictionary has rewritten the slices, the low 32 bits of an id are a position in this list
+ * @param strings a list for each dictionary still to come: an i32 count, then each string as a
+ *     varint length and UTF-8, with repeats. Until its dictionary has rewritten the slices, the low
+ *     32 bits of a string id are a position in that list
  * @param list null unless the batch belongs to an audience
  */
 public record Batch(
@@ -34,9 +35,9 @@ public record Batch(
     return new Batch(shard, Long.MIN_VALUE, slices, strings, News.NONE, list);
   }
 
-  /** This batch with slices whose ids no longer point into a list of strings. */
-  public Batch withSlices(List<Slice> numbered) {
-    return new Batch(shard, newestMillis, numbered, Chunk.EMPTY, news, list);
+  /** This batch with other slices, and the lists of strings that those point into. */
+  public Batch with(List<Slice> rewritten, Chunk left) {
+    return new Batch(shard, newestMillis, rewritten, left, news, list);
   }
 
   /**

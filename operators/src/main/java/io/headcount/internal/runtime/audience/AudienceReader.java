@@ -30,7 +30,9 @@ final class AudienceReader {
   private static final int HEAP_BYTES_PER_ID = 24;
 
   final Audience audience;
+  private final JobPlan<?> job;
   private final Shards shards;
+  private final @Nullable IdKind<?> kind;
   private final boolean holdsStrings;
   private final long budgetBytes;
   private final Consumer<List<Batch>> out;
@@ -42,6 +44,7 @@ final class AudienceReader {
 
   AudienceReader(Audience audience, JobPlan<?> job, long budgetBytes, Consumer<List<Batch>> out) {
     this.audience = audience;
+    this.job = job;
     this.shards = job.shards();
     this.budgetBytes = budgetBytes;
     this.out = out;
@@ -53,6 +56,7 @@ final class AudienceReader {
         kind = plan.kindOf(set);
       }
     }
+    this.kind = kind;
     holdsStrings = kind == null ? job.ids() instanceof IdSource.Strings : kind.strings() != null;
   }
 
@@ -88,7 +92,7 @@ final class AudienceReader {
 
   /** Holds ids by shard, up to the budget. */
   private final class Dealer implements Audience.Ids {
-    private final StringLists strings = new StringLists(shards);
+    private final StringLists strings = new StringLists(job);
     private final @Nullable IdSet[] byShard = new IdSet[shards.count()];
     private long heldBytes;
 
@@ -115,7 +119,7 @@ final class AudienceReader {
     public void add(byte[] utf8, int offset, int length) {
       requireKind(true);
       MetricPlan.require(length <= StringIdReader.MAX_ID_BYTES, "it has an id that is too long");
-      long standIn = strings.add(utf8, offset, length);
+      long standIn = strings.add(kind, utf8, offset, length);
       of(StringLists.shardOf(standIn)).add(standIn);
       held(HEAP_BYTES_PER_ID + 2L * length);
     }

@@ -58,7 +58,7 @@ final class Combiner<T> {
 
   @SuppressWarnings({"unchecked", "rawtypes"})
   Combiner(JobPlan<T> job, long budgetBytes, Consumer<Batch> out) {
-    this.strings = new StringLists(job.shards());
+    this.strings = new StringLists(job);
     this.ids = new EventIds<>(job.ids(), strings);
     EventIds<T> noIds = new EventIds<>(job.ids(), strings);
     Map<IdKind<T>, EventIds<T>> byKind = new HashMap<>();

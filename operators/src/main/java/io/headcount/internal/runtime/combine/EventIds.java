@@ -120,7 +120,7 @@ final class EventIds<T> implements IdReader.Ids, StringIdReader.Ids {
     if (length > StringIdReader.MAX_ID_BYTES) {
       oversized = true;
     } else if (firstText == null || isNew(firstText, utf8, offset, length)) {
-      add(strings.add(utf8, offset, length));
+      add(strings.add(kind, utf8, offset, length));
     }
   }
 

@@ -12,14 +12,17 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.LongConsumer;
 
 /** Replaces the positions in a batch's list of strings with the strings' integers. */
 final class Rewriter {
   /** Strings that are looked up together, so that the processor waits for their reads at once. */
   private static final int RUN = 128;
+
+  private static final long WANTED = 1;
 
   private final List<Chunk> written = new ArrayList<>();
   private final EntryWriter writer = new EntryWriter(written::add);
@@ -29,14 +32,17 @@ final class Rewriter {
   private final int[] starts = new int[RUN];
   private final int[] ends = new int[RUN];
   private final long[] hashes = new long[RUN];
-  private final int[] scratch = new int[RUN];
+  private final int[] guesses = new int[RUN];
 
   Rewriter(Scope scope) {
     this.scope = scope;
   }
 
   Batch rewrite(Batch batch, ShardDictionary dictionary) throws Exception {
-    long[] integers = number(batch.strings(), positionsInScope(batch), dictionary);
+    ByteBuffer strings = batch.strings().buffer();
+    long[] integers = new long[strings.getInt()];
+    markWanted(batch, integers);
+    number(strings, integers, dictionary);
     List<Batch.Slice> slices = new ArrayList<>(batch.slices().size());
     for (Batch.Slice slice : batch.slices()) {
       if (!scope.has(slice.metric())) {
@@ -58,68 +64,54 @@ final class Rewriter {
       }
       written.clear();
     }
-    return scope.isLast()
-        ? batch.withSlices(slices)
-        : new Batch(
-            batch.shard(),
-            batch.newestMillis(),
-            slices,
-            batch.strings(),
-            batch.news(),
-            batch.list());
+    byte[] left = new byte[strings.remaining()];
+    strings.get(left);
+    return batch.with(slices, new Chunk(left, batch.strings().cells() - integers.length));
   }
 
-  /** Where this dictionary's strings are in the list, which may hold other kinds too. */
-  private BitSet positionsInScope(Batch batch) throws IOException {
-    BitSet positions = new BitSet(batch.strings().cells());
+  /** Marks the strings that some set has; the others stay out of the dictionary. */
+  private void markWanted(Batch batch, long[] integers) throws IOException {
     if (scope.sets() == null) {
-      positions.set(0, batch.strings().cells());
-      return positions;
+      Arrays.fill(integers, WANTED);
+      return;
     }
+    LongConsumer mark = standIn -> integers[(int) standIn] = WANTED;
     for (Batch.Slice slice : batch.slices()) {
       IntPredicate sets = scope.setsOf(slice.metric());
       EventReader events = EventReader.of(slice.entries());
       while (events != null && sets.test(events.set) && events.next()) {
-        positions.set((int) events.id());
+        mark.accept(events.id());
       }
       for (var entry = new EntryReader(slice.entries().buffer()); entry.next(); ) {
         for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
-          if (sets.test(set)) {
-            if (!list(entry)) {
-              ids.addElements(0, entry.readSet().toArray());
-            }
-            for (int i = 0; i < ids.size(); i++) {
-              positions.set((int) ids.getLong(i));
-            }
+          if (sets.test(set) && !entry.tryForEachId(Integer.MAX_VALUE, mark)) {
+            Arrays.stream(entry.readSet().toArray()).forEach(mark);
           }
         }
       }
     }
-    return positions;
   }
 
-  /** By position, the integers of the strings that are wanted. */
-  private long[] number(Chunk list, BitSet wanted, ShardDictionary dictionary) throws Exception {
-    byte[] text = list.bytes();
-    ByteBuffer in = list.buffer();
-    long[] integers = new long[list.cells()];
+  /** Reads a list of strings, and puts the integer of each that is wanted at its position. */
+  private void number(ByteBuffer in, long[] integers, ShardDictionary dictionary) throws Exception {
+    byte[] text = in.array();
     for (int position = 0; position < integers.length; ) {
       int count = 0;
       for (; count < RUN && position < integers.length; position++) {
         runPositions[count] = position;
         starts[count] = ByteReader.skipSized(in);
         ends[count] = in.position();
-        count += wanted.get(position) ? 1 : 0;
+        count += integers[position] == WANTED ? 1 : 0;
       }
       for (int i = 0; i < count; i++) {
         hashes[i] = KeyTable.hash(text, starts[i], ends[i] - starts[i]);
       }
-      dictionary.prefetch(hashes, count, scratch);
+      dictionary.prefetch(hashes, count, guesses);
       for (int i = 0; i < count; i++) {
-        integers[runPositions[i]] = dictionary.idOf(hashes[i], text, starts[i], ends[i]);
+        integers[runPositions[i]] =
+            dictionary.idOf(guesses[i], hashes[i], text, starts[i], ends[i]);
       }
     }
-    return integers;
   }
 
   private void rewrite(EventReader events, long[] integers) throws IOException {
@@ -135,16 +127,17 @@ final class Rewriter {
     while (entry.next()) {
       writer.begin(entry.array(), entry.keyOffset(), entry.keyLength(), entry.tally());
       for (int set = entry.nextSet(); set >= 0; set = entry.nextSet()) {
-        boolean replaces = sets.test(set);
-        if (!list(entry)) {
-          if (!replaces) {
-            writer.set(set, entry.readSet());
-            continue;
-          }
+        if (!sets.test(set)) {
+          writer.set(set, entry);
+          continue;
+        }
+        ids.clear();
+        if (!entry.tryForEachId(Integer.MAX_VALUE, ids::add)) {
+          ids.clear();
           ids.addElements(0, entry.readSet().toArray());
         }
         long[] listed = ids.elements();
-        for (int i = 0; replaces && i < ids.size(); i++) {
+        for (int i = 0; i < ids.size(); i++) {
           listed[i] = integers[(int) listed[i]];
         }
         writer.set(set, listed, 0, ids.size());
@@ -152,15 +145,5 @@ final class Rewriter {
       writer.end();
     }
     writer.flush();
-  }
-
-  /** Reads the entry's set into {@link #ids} if it is a plain list, and else leaves those empty. */
-  private boolean list(EntryReader entry) throws IOException {
-    ids.clear();
-    boolean isList = entry.tryForEachId(Integer.MAX_VALUE, ids::add);
-    if (!isList) {
-      ids.clear();
-    }
-    return isList;
   }
 }

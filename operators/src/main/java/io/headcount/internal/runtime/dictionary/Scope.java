@@ -2,7 +2,6 @@ package io.headcount.internal.runtime.dictionary;
 
 import io.headcount.api.IdKind;
 import io.headcount.internal.plan.MetricPlan;
-import io.headcount.internal.runtime.task.IdSource;
 import io.headcount.internal.runtime.task.JobPlan;
 import java.io.Serializable;
 import java.util.BitSet;
@@ -16,19 +15,18 @@ import org.jspecify.annotations.Nullable;
  * all further kinds share another before it, which no store sees.
  *
  * @param sets by metric; null for every set
- * @param isLast whether no later dictionary needs the batch's strings
  */
-public record Scope(@Nullable Map<String, BitSet> sets, boolean isLast) implements Serializable {
+public record Scope(@Nullable Map<String, BitSet> sets) implements Serializable {
 
   public static Scope ofOwnIds(JobPlan<?> job) {
     boolean alone = job.metrics().stream().allMatch(metric -> metric.kindSets().isEmpty());
-    return new Scope(alone ? null : select(job, true), true);
+    return new Scope(alone ? null : select(job, true));
   }
 
   /** Null if no further kind has strings. */
   public static @Nullable Scope ofFurtherKinds(JobPlan<?> job) {
     Map<String, BitSet> sets = select(job, false);
-    return sets.isEmpty() ? null : new Scope(sets, job.ids() instanceof IdSource.Integers);
+    return sets.isEmpty() ? null : new Scope(sets);
   }
 
   boolean has(String metric) {

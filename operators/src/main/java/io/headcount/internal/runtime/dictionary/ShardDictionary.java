@@ -116,17 +116,17 @@ final class ShardDictionary {
     unindexedBytes += block.toBytes().length;
   }
 
-  /** Readies {@link #idOf} for the strings with these hashes. It overwrites the scratch. */
-  void prefetch(long[] hashes, int count, int[] scratch) {
-    cache.prefetch(hashes, count, scratch);
+  /** Readies {@link #idOf} for the strings with these hashes. It fills in a guess for each. */
+  void prefetch(long[] hashes, int count, int[] guesses) {
+    cache.prefetch(hashes, count, guesses);
   }
 
   /**
    * The integer of {@code text[from, to)}, which gets the next one if it is new. The hash is its
    * {@link KeyTable#hash}.
    */
-  long idOf(long hash, byte[] text, int from, int to) throws Exception {
-    int position = cache.get(hash, text, from, to);
+  long idOf(int guess, long hash, byte[] text, int from, int to) throws Exception {
+    int position = cache.get(guess, hash, text, from, to);
     return idAt(position != StringCache.ABSENT ? position : fetchOrAdd(hash, text, from, to));
   }
 

@@ -41,34 +41,40 @@ final class StringCache {
   private int[] pageEnds = new int[4];
   private int pageCount;
   private long pageBytes;
+  private long entriesBytes;
   private int size;
 
   /** Only keeps the compiler from dropping the reads of {@link #prefetch}. */
   int prefetched;
 
-  /** The string's position, or {@link #ABSENT}. */
-  int get(long hash, byte[] text, int from, int to) {
-    byte[] tags = this.tags;
-    byte tag = tagOf(hash);
+  /** The string's position, or {@link #ABSENT}. The guess is from {@link #prefetch}. */
+  int get(int guess, long hash, byte[] text, int from, int to) {
+    int position = guess == ABSENT ? ABSENT : positionIfEqual(guess, text, from, to);
     int mask = tags.length - 1;
-    for (int slot = (int) hash & mask; tags[slot] != 0; slot = (slot + 1) & mask) {
-      if (tags[slot] == tag) {
-        byte[] page = pages[references[slot] >>> PAGE_BITS];
-        int at = references[slot] & (PAGE_BYTES - 1);
-        if (Arrays.equals(page, at + HEADER_BYTES, endOf(page, at), text, from, to)) {
-          return (int) INT.get(page, at);
-        }
+    for (int slot = (int) hash & mask; position == ABSENT && tags[slot] != 0; ) {
+      if (tags[slot] == tagOf(hash)) {
+        position = positionIfEqual(references[slot], text, from, to);
       }
+      slot = (slot + 1) & mask;
     }
-    return ABSENT;
+    return position;
+  }
+
+  private int positionIfEqual(int reference, byte[] text, int from, int to) {
+    byte[] page = pages[reference >>> PAGE_BITS];
+    int at = reference & (PAGE_BYTES - 1);
+    return Arrays.equals(page, at + HEADER_BYTES, endOf(page, at), text, from, to)
+        ? (int) INT.get(page, at)
+        : ABSENT;
   }
 
   /**
    * Reads what {@link #get} will for these hashes, in short loops. The processor then waits for
    * many reads at once, where each look-up alone would wait for three in turn.
    */
-  void prefetch(long[] hashes, int count, int[] candidates) {
+  void prefetch(long[] hashes, int count, int[] guesses) {
     int mask = tags.length - 1;
+    int entryBytes = (int) (entriesBytes / Math.max(1, size)) + 1;
     int sum = 0;
     for (int i = 0; i < count; i++) {
       sum += tags[(int) hashes[i] & mask] + references[(int) hashes[i] & mask];
@@ -78,13 +84,15 @@ final class StringCache {
       while (tags[slot] != 0 && tags[slot] != tagOf(hashes[i])) {
         slot = (slot + 1) & mask;
       }
-      candidates[i] = tags[slot] == 0 ? ABSENT : references[slot];
+      guesses[i] = tags[slot] == 0 ? ABSENT : references[slot];
     }
     for (int i = 0; i < count; i++) {
-      sum +=
-          candidates[i] == ABSENT
-              ? 0
-              : pages[candidates[i] >>> PAGE_BITS][candidates[i] & (PAGE_BYTES - 1)];
+      if (guesses[i] != ABSENT) {
+        // An entry often lies across two of the processor's cache lines.
+        byte[] page = pages[guesses[i] >>> PAGE_BITS];
+        int at = guesses[i] & (PAGE_BYTES - 1);
+        sum += page[at] + page[Math.min(at + entryBytes, page.length) - 1];
+      }
     }
     prefetched += sum;
   }
@@ -106,6 +114,7 @@ final class StringCache {
     pageEnds[pageCount - 1] = at + HEADER_BYTES + length;
     int reference = ((pageCount - 1) << PAGE_BITS) | at;
     link(hash, reference);
+    entriesBytes += HEADER_BYTES + length;
     size++;
     return reference;
   }

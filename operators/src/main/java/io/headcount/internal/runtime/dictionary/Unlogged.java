@@ -1,5 +1,6 @@
 package io.headcount.internal.runtime.dictionary;
 
+import io.headcount.internal.codec.Chunk;
 import io.headcount.internal.runtime.export.Owners;
 import io.headcount.internal.wire.Batch;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ final class Unlogged {
         slices.add(new Batch.Slice(name, slice.startMillis(), slice.late(), slice.entries()));
       }
     }
-    return batch.withSlices(slices);
+    return batch.with(slices, Chunk.EMPTY);
   }
 
   private static long weightOf(Batch batch) {

@@ -51,7 +51,8 @@ class DictionaryRestartTest {
     long[] ids = new long[strings];
     for (int i = 0; i < strings; i++) {
       byte[] text = ("user" + i).getBytes(UTF_8);
-      ids[i] = dictionary.shard(0).idOf(KeyTable.hash(text, 0, text.length), text, 0, text.length);
+      long hash = KeyTable.hash(text, 0, text.length);
+      ids[i] = dictionary.shard(0).idOf(StringCache.ABSENT, hash, text, 0, text.length);
       if (i % 100 == 0) {
         dictionary.keepBudget(dictionary.shard(0));
       }
