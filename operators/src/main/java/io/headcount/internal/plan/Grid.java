@@ -2,17 +2,21 @@ package io.headcount.internal.plan;
 
 import io.headcount.api.Span;
 import io.headcount.api.WindowCalendar;
-import java.time.Instant;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.util.List;
 
 /** Cuts time into consecutive cells of one span. Times are epoch milliseconds. Not thread-safe. */
 public abstract class Grid {
   private static final long DAY_MILLIS = 86_400_000;
   private static final int FIRST_MONDAY = 4;
+  private static final int MAX_KNOWN_DAYS = 4096;
 
   private final WindowCalendar calendar;
+
+  /** By day. A zone's rules are slow, and unsorted input changes its day with every event. */
+  private final Long2LongOpenHashMap knownStarts = new Long2LongOpenHashMap();
+
   private long cellStart;
   private long cellEnd;
 
@@ -29,7 +33,7 @@ public abstract class Grid {
     return new Months(size.count(), calendar) {
       @Override
       long earlier(long time, int cells) {
-        return super.earlier(Math.max(time, dayStart(LocalDate.EPOCH)), cells);
+        return super.earlier(Math.max(time, dayStart(0)), cells);
       }
     };
   }
@@ -101,17 +105,25 @@ public abstract class Grid {
     }
   }
 
-  final LocalDate date(long time) {
-    LocalDate date =
-        LocalDateTime.ofInstant(Instant.ofEpochMilli(time), calendar.zone())
-            .minusSeconds(calendar.dayStarts().toSecondOfDay())
-            .toLocalDate();
-    // Where clocks go back across a day's start, the repeated minutes belong to the new day.
-    return dayStart(date.plusDays(1)) <= time ? date.plusDays(1) : date;
+  /** The last day since 1970 to have begun, so minutes that a clock repeats stay in the new one. */
+  final long day(long time) {
+    long day = Math.floorDiv(time, DAY_MILLIS) + 1;
+    while (dayStart(day) > time) {
+      day--;
+    }
+    return day;
   }
 
-  final long dayStart(LocalDate date) {
-    return calendar.startMillis(date);
+  final long dayStart(long day) {
+    long start = knownStarts.getOrDefault(day, Long.MIN_VALUE);
+    if (start == Long.MIN_VALUE) {
+      if (knownStarts.size() == MAX_KNOWN_DAYS) {
+        knownStarts.clear();
+      }
+      start = calendar.startMillis(LocalDate.ofEpochDay(day));
+      knownStarts.put(day, start);
+    }
+    return start;
   }
 
   private static class Months extends Grid {
@@ -124,9 +136,10 @@ public abstract class Grid {
 
     @Override
     long earlier(long time, int cells) {
-      LocalDate date = date(time);
+      LocalDate date = LocalDate.ofEpochDay(day(time));
       long month = (date.getYear() - 1970L) * 12 + date.getMonthValue() - 1;
-      return dayStart(LocalDate.EPOCH.plusMonths((Math.floorDiv(month, months) - cells) * months));
+      long first = (Math.floorDiv(month, months) - cells) * months;
+      return dayStart(LocalDate.EPOCH.plusMonths(first).toEpochDay());
     }
   }
 
@@ -142,8 +155,8 @@ public abstract class Grid {
 
     @Override
     long earlier(long time, int cells) {
-      long cell = Math.floorDiv(date(time).toEpochDay() - firstDay, days);
-      return dayStart(LocalDate.ofEpochDay((cell - cells) * days + firstDay));
+      long cell = Math.floorDiv(day(time) - firstDay, days);
+      return dayStart((cell - cells) * days + firstDay);
     }
   }
 
@@ -183,7 +196,7 @@ public abstract class Grid {
     Elapsed(long millis, WindowCalendar calendar) {
       super(calendar);
       this.millis = millis;
-      this.origin = dayStart(LocalDate.EPOCH);
+      this.origin = dayStart(0);
     }
 
     @Override

@@ -146,18 +146,17 @@ public final class Slicer {
     if (!size.isCalendar()) {
       return end - size.nominalMillis();
     }
-    LocalDate endDay = sizes.date(end);
+    LocalDate endDay = LocalDate.ofEpochDay(sizes.day(end));
     LocalDate day =
         switch (size.unit()) {
           case MONTHS -> endDay.minusMonths(size.count());
           case WEEKS -> endDay.minusWeeks(size.count());
           default -> endDay.minusDays(size.count());
         };
-    long dayEnd = sizes.dayStart(day.plusDays(1));
+    long dayEnd = sizes.dayStart(day.toEpochDay() + 1);
     boolean noSuchDay =
         size.unit() == Span.Unit.MONTHS && day.getDayOfMonth() < endDay.getDayOfMonth();
-    return noSuchDay
-        ? dayEnd
-        : Math.min(dayEnd, sizes.dayStart(day) + end - sizes.dayStart(endDay));
+    long intoDay = end - sizes.dayStart(endDay.toEpochDay());
+    return noSuchDay ? dayEnd : Math.min(dayEnd, sizes.dayStart(day.toEpochDay()) + intoDay);
   }
 }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headcount.api.Span;
 import io.headcount.api.Windows;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.Locale;
+import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -80,6 +82,16 @@ class SlicerTest {
         slice = end;
         window = next;
       }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Pacific/Kiritimati", "Pacific/Pago_Pago", "Europe/Berlin", "America/Sao_Paulo"})
+  void timesOfManyYearsInAnyOrderFallInTheirLocalDays(ZoneId zone) {
+    Slicer slicer = slicer("tumble 1d 1d", zone);
+    for (long time : new Random(1).longs(20_000, -1L << 38, 1L << 41).toArray()) {
+      LocalDate date = LocalDate.ofInstant(Instant.ofEpochMilli(time), zone);
+      assertThat(slicer.sliceStart(time)).isEqualTo(date.atStartOfDay(zone).toEpochSecond() * 1000);
     }
   }
 
