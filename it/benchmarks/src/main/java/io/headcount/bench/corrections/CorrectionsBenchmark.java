@@ -6,6 +6,7 @@ import io.headcount.bench.measure.Table;
 import io.headcount.bench.throughput.Comparison;
 import io.headcount.bench.throughput.Measurement;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +34,8 @@ public final class CorrectionsBenchmark implements Callable<Integer> {
       description = "Some of daily, daily-4d, retention, small and top. Default: ${DEFAULT-VALUE}.")
   private List<String> names = new ArrayList<>(List.of("daily", "retention", "small"));
 
-  @Option(names = "--runs", description = "The fastest counts. Default: ${DEFAULT-VALUE}.")
-  private int runs = 2;
+  @Option(names = "--runs", description = "The median counts. Default: ${DEFAULT-VALUE}.")
+  private int runs = 3;
 
   @Unmatched private List<String> options = new ArrayList<>();
 
@@ -61,21 +62,25 @@ public final class CorrectionsBenchmark implements Callable<Integer> {
   private boolean compare(String name) throws Exception {
     boolean late = WITH_LATE_EVENTS.contains(name);
     List<String> variants = List.of(name + "-off", name, name + "-late").subList(0, late ? 3 : 2);
-    Map<String, Measurement> best = new LinkedHashMap<>();
+    Map<String, List<Measurement>> all = new LinkedHashMap<>();
     for (int round = 0; round < runs; round++) {
       for (String variant : variants) {
-        best.merge(
-            variant,
-            Comparison.once(variant, options),
-            (a, b) -> a.cost().seconds() < b.cost().seconds() ? a : b);
+        all.computeIfAbsent(variant, first -> new ArrayList<>())
+            .add(Comparison.once(variant, options));
       }
     }
-    Measurement off = requireNonNull(best.get(name + "-off"));
-    best.forEach((variant, result) -> print(variant, result, off));
-    boolean right = requireNonNull(best.get(name)).counts().equals(off.counts());
+    Map<String, Measurement> medians = new LinkedHashMap<>();
+    all.forEach(
+        (variant, results) -> {
+          results.sort(Comparator.comparingDouble(result -> result.cost().seconds()));
+          medians.put(variant, results.get(runs / 2));
+        });
+    Measurement off = requireNonNull(medians.get(name + "-off"));
+    medians.forEach((variant, result) -> print(variant, result, off));
+    boolean right = requireNonNull(medians.get(name)).counts().equals(off.counts());
     if (late) {
       Measurement waiting = Comparison.once(name + "-late-off", options);
-      right &= requireNonNull(best.get(name + "-late")).counts().equals(waiting.counts());
+      right &= requireNonNull(medians.get(name + "-late")).counts().equals(waiting.counts());
     }
     if (!right) {
       System.out.println("FAILED " + name + ": the rows differ from those without corrections");
