@@ -77,15 +77,20 @@ public final class CorrectionsBenchmark implements Callable<Integer> {
         });
     Measurement off = requireNonNull(medians.get(name + "-off"));
     medians.forEach((variant, result) -> print(variant, result, off));
-    boolean right = requireNonNull(medians.get(name)).counts().equals(off.counts());
+    boolean right = agree(requireNonNull(all.get(name + "-off")), off);
+    right &= agree(requireNonNull(all.get(name)), off);
     if (late) {
       Measurement waiting = Comparison.once(name + "-late-off", options);
-      right &= requireNonNull(medians.get(name + "-late")).counts().equals(waiting.counts());
+      right &= agree(requireNonNull(all.get(name + "-late")), waiting);
     }
     if (!right) {
       System.out.println("FAILED " + name + ": the rows differ from those without corrections");
     }
     return right;
+  }
+
+  private static boolean agree(List<Measurement> results, Measurement expected) {
+    return results.stream().allMatch(result -> result.counts().equals(expected.counts()));
   }
 
   private void print(String variant, Measurement result, Measurement off) {
