@@ -77,6 +77,27 @@ class CorrectionTest {
   }
 
   @Test
+  void correctsCumulatingStepsWhoseIdsMostlyRepeat() throws Exception {
+    Windows cumulate = Windows.cumulate(Span.parse("4s"), Span.parse("1s"));
+    counts.metrics = List.of(Metric.<Visit>of("m", cumulate).count("n", SetExpr.ids()).events("e"));
+    counts.correctionMillis = 60_000;
+    counts.start(2, null);
+    for (int second = 0; second < 4; second++) {
+      for (int id = 0; id < 300 + second; id++) {
+        counts.add("home", id, second * 1_000L);
+      }
+      counts.advanceTo(second * 1_000L + 999);
+    }
+    counts.settle();
+    counts.snapshotAndRestore(3);
+    counts.add("home", 302, 1_000);
+    counts.add("home", 7, 2_000);
+
+    assertThat(counts.settle())
+        .containsExactlyInAnyOrder("0-2 {} [302, 602]", "0-3 {} [303, 905]", "0-4 {} [303, 1208]");
+  }
+
+  @Test
   void stateReturnsToItsLevelOnceTheSpanHasPassed() throws Exception {
     Windows cumulate = Windows.cumulate(Span.parse("10s"), Span.parse("2s"));
     counts.metrics =

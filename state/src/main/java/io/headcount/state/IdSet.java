@@ -128,6 +128,14 @@ public final class IdSet extends IdStorage {
     return at < length && ids[at] == id;
   }
 
+  /** Moves those of the first so many ids that are no members to the front, and counts them. */
+  public int dropMembersFrom(long[] loose, int count) {
+    settle();
+    return blocks != null
+        ? blocks.filter(loose, count, false, false, loose)
+        : SortedIds.filter(loose, count, ids, length, false, loose);
+  }
+
   /** The size of the intersection, without building it. */
   public long intersectionSize(IdSet other) {
     settle();

@@ -70,6 +70,10 @@ class IdSetPropertyTest {
     long[] left = Samples.draw(random, base);
     long[] right = Samples.draw(random, base);
     IdSet set = Samples.build(random, left);
+    long[] loose = right.clone();
+    int kept = set.dropMembersFrom(loose, loose.length);
+    assertThat(modelOf(Arrays.copyOf(loose, kept)))
+        .isEqualTo(expected(Op.DIFFERENCE, modelOf(right), modelOf(left)));
     for (Op op : Op.values()) {
       long count = count(op, set, IdSetFormat.read(batch(right)));
       assertThat(IdSetFormat.readAmong(batch(right), set, set::contains))

@@ -35,7 +35,7 @@ public record ShardPart(int round, int rounds, int hand, int hands) {
     return parts;
   }
 
-  boolean isWhole() {
+  public boolean isWhole() {
     return rounds == 1 && hands == 1;
   }
 

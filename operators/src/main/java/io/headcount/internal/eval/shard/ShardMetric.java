@@ -211,9 +211,14 @@ public final class ShardMetric {
     slices.closeBefore(Math.max(slices.firstOpenMillis(), slicer.sliceStart(endMillis)));
     keepFrom(keepMillis);
     if (fired) {
-      slices.compactClosed(compactor, heap.runningSlackBytes(), isKeeping());
-      past.compact(compactor, heap.runningSlackBytes());
       steppers.weigh();
+      if (isKeeping()) {
+        boolean isReadAgain = !steppers.holdsWindowAt(firstOpenMillis());
+        slices.uniteClosed(compactor, heap.runningSlackBytes(), isReadAgain);
+      } else {
+        slices.compactClosed(compactor, heap.runningSlackBytes());
+      }
+      past.compact(compactor, heap.runningSlackBytes());
     }
   }
 
@@ -260,7 +265,7 @@ public final class ShardMetric {
   public void save() throws IOException {
     slices.compactOpen(compactor, heap.snapshotSlackBytes());
     if (!isKeeping()) {
-      slices.compactClosed(compactor, heap.snapshotSlackBytes(), false);
+      slices.compactClosed(compactor, heap.snapshotSlackBytes());
     }
     past.compact(compactor, heap.snapshotSlackBytes());
     progress.setNumbers(

@@ -84,27 +84,29 @@ final class SliceLogs {
     }
   }
 
-  /**
-   * Slices that will leave their window together need not be told apart. If they are kept for
-   * corrections, their union is written beside them.
-   */
-  void compactClosed(Compactor compactor, long slackBytes, boolean kept) throws IOException {
-    if (plan.slicer().slides()) {
+  /** Slices that will leave their window together, and are not kept, need not be told apart. */
+  void compactClosed(Compactor compactor, long slackBytes) throws IOException {
+    if (!plan.slicer().slides()) {
+      soFar.deleteBefore(Series.NONE);
+      long startMillis = plan.slicer().windowStart(firstOpenMillis);
+      compact(logs.between(startMillis, firstOpenMillis), compactor, slackBytes);
+    }
+  }
+
+  /** If such slices are kept, and the next step will read them, writes their union beside them. */
+  void uniteClosed(Compactor compactor, long slackBytes, boolean isReadAgain) throws IOException {
+    long startMillis = plan.slicer().windowStart(firstOpenMillis);
+    soFar.deleteBefore(startMillis);
+    if (plan.slicer().slides() || !isReadAgain || logs.firstFrom(startMillis) >= firstOpenMillis) {
       return;
     }
-    long startMillis = plan.slicer().windowStart(firstOpenMillis);
-    soFar.deleteBefore(kept ? startMillis : Series.NONE);
-    if (!kept) {
-      compact(logs.between(startMillis, firstOpenMillis), compactor, slackBytes);
-    } else if (logs.firstFrom(startMillis) < firstOpenMillis) {
-      if (soFar.isEmpty()) {
-        soFar.log(startMillis).append(Chunk.EMPTY);
-        soFarMillis = startMillis;
-      }
-      List<Log> all = ofWindow(startMillis, firstOpenMillis);
-      if (compactor.summarize(all, plan.sets().size(), GroupData.Content.VERBATIM, slackBytes)) {
-        soFarMillis = firstOpenMillis;
-      }
+    if (soFar.isEmpty()) {
+      soFar.log(startMillis).append(Chunk.EMPTY);
+      soFarMillis = startMillis;
+    }
+    List<Log> all = ofWindow(startMillis, firstOpenMillis);
+    if (compactor.summarize(all, plan.sets().size(), GroupData.Content.VERBATIM, slackBytes)) {
+      soFarMillis = firstOpenMillis;
     }
   }
 

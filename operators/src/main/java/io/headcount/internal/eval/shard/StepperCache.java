@@ -98,6 +98,11 @@ final class StepperCache {
     keep(cached, cached == null ? 0 : cached.heapBytes());
   }
 
+  /** Whether this slice's step and forks will find the window cached, with room to spare. */
+  boolean holdsWindowAt(long sliceMillis) {
+    return cached != null && hands(2 * weight(sliceMillis, sliceMillis)) == 1;
+  }
+
   void drop() {
     resize(null, 0);
   }

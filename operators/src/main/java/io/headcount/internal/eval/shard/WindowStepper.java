@@ -8,6 +8,7 @@ import io.headcount.internal.eval.kind.ShardView;
 import io.headcount.internal.eval.sets.GroupData;
 import io.headcount.internal.eval.sets.GroupIndex;
 import io.headcount.internal.eval.sets.PartReader;
+import io.headcount.internal.eval.sets.RepeatSieve;
 import io.headcount.internal.eval.sets.ShardPart;
 import io.headcount.internal.eval.sets.SlidingUnion;
 import io.headcount.internal.eval.sets.WindowHistory;
@@ -41,6 +42,11 @@ final class WindowStepper {
   /** Open slices that provisional rows have needed, kept up to date as chunks arrive. */
   private final Map<Long, GroupData> openFrames;
 
+  /**
+   * Null where closed slices are not kept, leave one by one, or are read in parts, and in a fork.
+   */
+  private final @Nullable RepeatSieve repeats;
+
   private @Nullable SlidingUnion window;
 
   private int firstGroupCount;
@@ -58,6 +64,8 @@ final class WindowStepper {
             .counter(new ShardView(plan, reader, slices::ofWindow, past, passBytes, false));
     this.isFork = false;
     this.openFrames = new HashMap<>();
+    this.repeats =
+        part.isWhole() && !slicer.slides() && slicer.corrects() ? new RepeatSieve(groups) : null;
   }
 
   private WindowStepper(WindowStepper origin) {
@@ -71,6 +79,7 @@ final class WindowStepper {
     this.counter = origin.counter.fork();
     this.isFork = true;
     this.openFrames = origin.openFrames;
+    this.repeats = null;
     this.window = origin.window == null ? null : origin.window.fork();
   }
 
@@ -92,6 +101,9 @@ final class WindowStepper {
     long startMillis = slicer.windowStart(sliceMillis);
     SlidingUnion current = prepare(sliceMillis);
     Log log = slices.logs().get(sliceMillis);
+    if (log != null && repeats != null && startMillis < sliceMillis) {
+      repeats.sift(log, current.frame());
+    }
     if (log == null || isFork || counter.followsChanges() || openFrames.containsKey(sliceMillis)) {
       GroupData arriving = take(sliceMillis, log);
       if (counter.followsChanges()) {

@@ -9,6 +9,7 @@ import io.headcount.api.Span;
 import io.headcount.api.Windows;
 import io.headcount.internal.codec.ByteWriter;
 import io.headcount.internal.codec.Chunk;
+import io.headcount.internal.codec.EntryReader;
 import io.headcount.internal.codec.EntryWriter;
 import io.headcount.internal.codec.GroupKey;
 import io.headcount.internal.eval.MetricKinds;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -57,6 +59,41 @@ class ShardMetricTest {
   void pairsTheValuesOfAField(long heapBytes) throws IOException {
     assertThat(rows(Metric.<String>of("m", SECONDS).overlap("app", e -> e), heapBytes))
         .containsExactly("1 [ios, web] [2, 2, 1, 3, 0.3333333333333333]");
+  }
+
+  /** Ids far apart are held as an array, and neighbours as a bitset. */
+  @ParameterizedTest
+  @ValueSource(longs = {1, 1L << 40})
+  void keepsOfACumulatingStepOnlyTheIdsThatAreNewInTheirGroup(long spacing) throws IOException {
+    Metric<String> metric =
+        Metric.<String>of("m", Windows.cumulate(Span.parse("3s"), Span.parse("1s")))
+            .by("app", e -> e);
+    MetricPlan plan = new MetricPlan(metric, MetricKinds.of(metric), 60_000);
+    var shard = new ShardMetric(plan, Store.onHeap(), 0, new HeapAccount(1 << 24, 1 << 24), -1, 0);
+    long[] regulars = LongStream.range(0, 2_000).map(id -> 3 * id * spacing).toArray();
+    for (long slice = 0; slice < 4_000; slice += 1_000) {
+      shard.add(slice, entry("web", regulars));
+    }
+    shard.add(1_000, entry("web", 1));
+    shard.add(2_000, entry("ios", 0));
+    shard.fireThrough(
+        4_000,
+        0,
+        (step, counting) -> counting.countInto((key, at, size, tally, counts, from) -> {}));
+
+    assertThat(idsIn(shard, 1_000)).isEqualTo(IdSet.of(1));
+    assertThat(idsIn(shard, 2_000)).isEqualTo(IdSet.of(0));
+    assertThat(idsIn(shard, 3_000)).isEqualTo(IdSet.of(regulars));
+  }
+
+  private static IdSet idsIn(ShardMetric shard, long sliceMillis) throws IOException {
+    IdSet ids = new IdSet();
+    shard
+        .slices
+        .logs()
+        .log(sliceMillis)
+        .read(chunk -> new EntryReader(chunk.buffer()).addAllTo(ids));
+    return ids;
   }
 
   private static List<String> rows(Metric<String> metric, long heapBytes) throws IOException {
