@@ -56,7 +56,7 @@ enum Contender {
     if (this == HEADCOUNT) {
       return true;
     }
-    if (feed == Feed.FILE || workload.is(Workload.Trait.STORES)) {
+    if (feed == Feed.FILE || feed == Feed.KAFKA_PROTOBUF || workload.is(Workload.Trait.STORES)) {
       return false;
     }
     if (this == HEADCOUNT_ENDLESS) {

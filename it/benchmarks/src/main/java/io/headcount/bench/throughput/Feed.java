@@ -14,22 +14,29 @@ enum Feed {
   KAFKA,
   /** The same with Avro in place of JSON. */
   KAFKA_AVRO,
+  /** The same with Protobuf, which only Headcount reads. */
+  KAFKA_PROTOBUF,
   /** One file, which only Headcount reads, through a job file. */
   FILE;
 
   boolean isKafka() {
-    return this == KAFKA || this == KAFKA_AVRO;
+    return this == KAFKA || isBinary();
   }
 
   boolean carries(Workload workload) {
     Traffic traffic = workload.traffic();
     return !workload.is(this == GENERATED ? Trait.JOB_FILE_ONLY : Trait.GENERATED_ONLY)
         && !(this == FILE && workload.is(Trait.STORES))
-        && !(this == KAFKA_AVRO && (traffic.ids().isText() || traffic.encoding() != Encoding.JSON));
+        && !(isBinary() && (traffic.ids().isText() || traffic.encoding() != Encoding.JSON));
   }
 
   Traffic traffic(Workload workload) {
-    return this == KAFKA_AVRO ? workload.traffic().encoding(Encoding.AVRO) : workload.traffic();
+    Encoding binary = this == KAFKA_AVRO ? Encoding.AVRO : Encoding.PROTOBUF;
+    return isBinary() ? workload.traffic().encoding(binary) : workload.traffic();
+  }
+
+  private boolean isBinary() {
+    return this == KAFKA_AVRO || this == KAFKA_PROTOBUF;
   }
 
   @Override
