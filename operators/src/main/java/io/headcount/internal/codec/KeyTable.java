@@ -26,14 +26,16 @@ public final class KeyTable {
     int at = offset;
     int end = offset + length;
     for (; at + Long.BYTES <= end; at += Long.BYTES) {
-      hash = (hash ^ (long) LONGS.get(bytes, at)) * 0x9E3779B97F4A7C15L;
+      hash = (hash ^ word(bytes, at)) * 0x9E3779B97F4A7C15L;
       hash ^= hash >>> 32;
       hash ^= hash >>> 16;
     }
     long tail = 0;
     if (length >= Long.BYTES) {
-      long last = Long.reverseBytes((long) LONGS.get(bytes, end - Long.BYTES));
+      long last = Long.reverseBytes(word(bytes, end - Long.BYTES));
       tail = last & ((1L << (Byte.SIZE * (end - at))) - 1);
+    } else if (length > 0 && at + Long.BYTES <= bytes.length) {
+      tail = Long.reverseBytes(word(bytes, at)) >>> (Long.SIZE - Byte.SIZE * length);
     } else {
       for (; at < end; at++) {
         tail = tail << 8 | (bytes[at] & 0xFF);
@@ -90,18 +92,31 @@ public final class KeyTable {
     return at;
   }
 
-  /**
-   * The JVM's comparison reads 64 bytes at once, and so waits for a line that the key is not in.
-   */
   private boolean matches(int index, byte[] bytes, int offset, int length) {
-    byte[] own = array();
-    int start = offset(index);
-    if (ends[index] - start != length || length < Long.BYTES || length > 2 * Long.BYTES) {
-      return Arrays.equals(own, start, ends[index], bytes, offset, offset + length);
+    return equal(array(), offset(index), ends[index], bytes, offset, offset + length);
+  }
+
+  /**
+   * Whether two ranges have the same bytes. The JVM's comparison reads 64 bytes at once, and so
+   * waits for a cache line that a short key is not in.
+   */
+  public static boolean equal(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
+    int length = aTo - aFrom;
+    if (length != bTo - bFrom) {
+      return false;
     }
-    int last = length - Long.BYTES;
-    return (long) LONGS.get(own, start) == (long) LONGS.get(bytes, offset)
-        && (long) LONGS.get(own, start + last) == (long) LONGS.get(bytes, offset + last);
+    if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+      return word(a, aFrom) == word(b, bFrom)
+          && word(a, aTo - Long.BYTES) == word(b, bTo - Long.BYTES);
+    }
+    if (length < Long.BYTES && aFrom + Long.BYTES <= a.length && bFrom + Long.BYTES <= b.length) {
+      return ((word(a, aFrom) ^ word(b, bFrom)) & ~(-1L << (Byte.SIZE * length))) == 0;
+    }
+    return Arrays.equals(a, aFrom, aTo, b, bFrom, bTo);
+  }
+
+  private static long word(byte[] bytes, int at) {
+    return (long) LONGS.get(bytes, at);
   }
 
   public int size() {

@@ -33,10 +33,15 @@ final class StringCache {
   /** References are ints, so one cache must be emptied before it grows far past this. */
   static final long MAX_BYTES = 1 << 30;
 
-  /** Seven bits of each entry's hash, so that a probe rarely reads a string; 0 for a free slot. */
-  private byte[] tags = new byte[8];
+  private static final int SLOT_BYTES = 1 + Integer.BYTES;
 
-  private int[] references = new int[8];
+  /**
+   * Each is a tag and a reference, side by side so that one read from memory brings both. The tag
+   * is seven bits of the entry's hash, so that a probe rarely reads a string, or 0 in a free slot.
+   */
+  private byte[] slots = new byte[8 * SLOT_BYTES];
+
+  private int mask = 7;
   private byte[][] pages = new byte[4][];
   private int[] pageEnds = new int[4];
   private int pageCount;
@@ -50,10 +55,9 @@ final class StringCache {
   /** The string's position, or {@link #ABSENT}. The guess is from {@link #prefetch}. */
   int get(int guess, long hash, byte[] text, int from, int to) {
     int position = guess == ABSENT ? ABSENT : positionIfEqual(guess, text, from, to);
-    int mask = tags.length - 1;
-    for (int slot = (int) hash & mask; position == ABSENT && tags[slot] != 0; ) {
-      if (tags[slot] == tagOf(hash)) {
-        position = positionIfEqual(references[slot], text, from, to);
+    for (int slot = (int) hash & mask; position == ABSENT && tagAt(slot) != 0; ) {
+      if (tagAt(slot) == tagOf(hash)) {
+        position = positionIfEqual(referenceAt(slot), text, from, to);
       }
       slot = (slot + 1) & mask;
     }
@@ -63,28 +67,27 @@ final class StringCache {
   private int positionIfEqual(int reference, byte[] text, int from, int to) {
     byte[] page = pages[reference >>> PAGE_BITS];
     int at = reference & (PAGE_BYTES - 1);
-    return Arrays.equals(page, at + HEADER_BYTES, endOf(page, at), text, from, to)
+    return KeyTable.equal(page, at + HEADER_BYTES, endOf(page, at), text, from, to)
         ? (int) INT.get(page, at)
         : ABSENT;
   }
 
   /**
    * Reads what {@link #get} will for these hashes, in short loops. The processor then waits for
-   * many reads at once, where each look-up alone would wait for three in turn.
+   * many reads at once, where each look-up alone would wait for two in turn.
    */
   void prefetch(long[] hashes, int count, int[] guesses) {
-    int mask = tags.length - 1;
     int entryBytes = (int) (entriesBytes / Math.max(1, size)) + 1;
     int sum = 0;
     for (int i = 0; i < count; i++) {
-      sum += tags[(int) hashes[i] & mask] + references[(int) hashes[i] & mask];
+      sum += tagAt((int) hashes[i] & mask);
     }
     for (int i = 0; i < count; i++) {
       int slot = (int) hashes[i] & mask;
-      while (tags[slot] != 0 && tags[slot] != tagOf(hashes[i])) {
+      while (tagAt(slot) != 0 && tagAt(slot) != tagOf(hashes[i])) {
         slot = (slot + 1) & mask;
       }
-      guesses[i] = tags[slot] == 0 ? ABSENT : references[slot];
+      guesses[i] = tagAt(slot) == 0 ? ABSENT : referenceAt(slot);
     }
     for (int i = 0; i < count; i++) {
       if (guesses[i] != ABSENT) {
@@ -99,7 +102,7 @@ final class StringCache {
 
   /** Adds a string that is absent, and returns its reference. */
   int put(long hash, byte[] text, int from, int to, int position) {
-    if (size >= tags.length - tags.length / 4) {
+    if (size >= mask - mask / 4) {
       grow();
     }
     int length = to - from;
@@ -127,7 +130,7 @@ final class StringCache {
   }
 
   long heapBytes() {
-    return size == 0 ? 0 : pageBytes + (long) tags.length * (1 + Integer.BYTES);
+    return size == 0 ? 0 : pageBytes + slots.length;
   }
 
   private void addPage() {
@@ -151,8 +154,8 @@ final class StringCache {
   }
 
   private void grow() {
-    tags = new byte[2 * tags.length];
-    references = new int[tags.length];
+    slots = new byte[2 * slots.length];
+    mask = 2 * mask + 1;
     for (int number = 0; number < pageCount; number++) {
       byte[] page = pages[number];
       for (int at = 0; at < pageEnds[number]; at = endOf(page, at)) {
@@ -163,13 +166,20 @@ final class StringCache {
   }
 
   private void link(long hash, int reference) {
-    int mask = tags.length - 1;
     int slot = (int) hash & mask;
-    while (tags[slot] != 0) {
+    while (tagAt(slot) != 0) {
       slot = (slot + 1) & mask;
     }
-    tags[slot] = tagOf(hash);
-    references[slot] = reference;
+    slots[SLOT_BYTES * slot] = tagOf(hash);
+    INT.set(slots, SLOT_BYTES * slot + 1, reference);
+  }
+
+  private byte tagAt(int slot) {
+    return slots[SLOT_BYTES * slot];
+  }
+
+  private int referenceAt(int slot) {
+    return (int) INT.get(slots, SLOT_BYTES * slot + 1);
   }
 
   private static int endOf(byte[] page, int at) {
