@@ -62,6 +62,10 @@ public final class FilesBenchmark implements Callable<Integer> {
 
   private final Set<Tally.Counts> answers = new HashSet<>();
 
+  /** The contenders that still run on one file, and what each has cost so far. */
+  private record Race(
+      Traffic traffic, Path file, List<Engine> entrants, Map<Engine, List<Cost>> costs) {}
+
   public static void main(String[] args) {
     var command = new CommandLine(new FilesBenchmark()).setCaseInsensitiveEnumValuesAllowed(true);
     System.exit(command.execute(args));
@@ -74,15 +78,21 @@ public final class FilesBenchmark implements Callable<Integer> {
     try (Scratch scratch = Scratch.create("files")) {
       VisitFiles files = new VisitFiles(Objects.requireNonNullElse(inputs, scratch.dir()), seed);
       try (Engines engines = new Engines(new Launcher(scratch.dir()).prepared(), files)) {
+        List<Race> races = new ArrayList<>();
         for (Encoding format : formats) {
           Traffic traffic =
               job.traffic.events(events == null ? job.traffic.events() : events).encoding(format);
-          // So that the first contender finds it in memory too.
-          try (InputStream file = Files.newInputStream(files.file(traffic))) {
-            file.transferTo(OutputStream.nullOutputStream());
-          }
-          print(table, format, race(engines, traffic));
+          List<Engine> entrants = new ArrayList<>(contenders);
+          entrants.removeIf(engine -> engine.isPeer() && !job.queries.containsKey(engine));
+          races.add(new Race(traffic, files.file(traffic), entrants, new EnumMap<>(Engine.class)));
         }
+        // Formats and contenders take turns, so that a slow minute on the machine falls on all.
+        for (int round = 0; round < runs; round++) {
+          for (Race race : races) {
+            runRound(engines, race);
+          }
+        }
+        races.forEach(race -> print(table, race.traffic.encoding(), race.costs));
       }
     }
     if (answers.size() > 1 || answers.stream().anyMatch(counts -> counts.rows() == 0)) {
@@ -92,34 +102,31 @@ public final class FilesBenchmark implements Callable<Integer> {
     return 0;
   }
 
-  /** Contenders take turns, so that a slow minute on the machine falls on all of them. */
-  private Map<Engine, List<Cost>> race(Engines engines, Traffic traffic)
-      throws IOException, InterruptedException {
-    Map<Engine, List<Cost>> costs = new EnumMap<>(Engine.class);
-    List<Engine> entrants = new ArrayList<>(contenders);
-    entrants.removeIf(engine -> engine.isPeer() && !job.queries.containsKey(engine));
-    for (int round = 0; round < runs; round++) {
-      for (Engine engine : entrants) {
-        Result result = engines.run(engine, job, traffic);
-        costs.computeIfAbsent(engine, absent -> new ArrayList<>()).add(result.cost());
-        if (engine != Engine.FLOOR) {
-          answers.add(result.counts());
-        }
-        System.err.printf(
-            "%s, %s: %s, %s%n",
-            traffic.encoding().format(), engine, result.cost(), result.counts());
-      }
-      double bound =
-          PRUNE_RATIO
-              * entrants.stream()
-                  .filter(Engine::isPeer)
-                  .mapToDouble(peer -> seconds(costs, peer))
-                  .min()
-                  .orElse(0);
-      entrants.removeIf(
-          engine -> engine == Engine.FLOOR || (engine.isPeer() && seconds(costs, engine) > bound));
+  private void runRound(Engines engines, Race race) throws IOException, InterruptedException {
+    // So that the first contender finds it in memory too.
+    try (InputStream file = Files.newInputStream(race.file)) {
+      file.transferTo(OutputStream.nullOutputStream());
     }
-    return costs;
+    for (Engine engine : race.entrants) {
+      Result result = engines.run(engine, job, race.traffic);
+      race.costs.computeIfAbsent(engine, absent -> new ArrayList<>()).add(result.cost());
+      if (engine != Engine.FLOOR) {
+        answers.add(result.counts());
+      }
+      System.err.printf(
+          "%s, %s: %s, %s%n",
+          race.traffic.encoding().format(), engine, result.cost(), result.counts());
+    }
+    double bound =
+        PRUNE_RATIO
+            * race.entrants.stream()
+                .filter(Engine::isPeer)
+                .mapToDouble(peer -> seconds(race.costs, peer))
+                .min()
+                .orElse(0);
+    race.entrants.removeIf(
+        engine ->
+            engine == Engine.FLOOR || (engine.isPeer() && seconds(race.costs, engine) > bound));
   }
 
   private static void print(Table table, Encoding format, Map<Engine, List<Cost>> costs) {
