@@ -212,6 +212,29 @@ class BinaryFormatsIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMessageIsReadAsIfNoOtherLayBesideIt(boolean isAvro) throws IOException {
+    Random random = new Random(SEED);
+    for (String[] paths : List.of(PARTS, WHOLES, new String[0])) {
+      FormatProbe probe = isAvro ? new FormatProbe(AVRO_KEYS, paths) : probe(".pb", paths);
+      var alone = probe.messages();
+      var together = probe.fetches();
+      for (int i = 0; i < MUTATIONS; i++) {
+        List<byte[]> messages =
+            random
+                .ints(1 + random.nextInt(10), 0, EVENTS.size())
+                .mapToObj(EVENTS::get)
+                .map(event -> isAvro ? avro(AVRO, event) : protobuf(event))
+                .map(sound -> random.nextBoolean() ? sound : mutate(sound, random))
+                .toList();
+        assertThat(together.apply(messages))
+            .as("seed %d, fetch %d", SEED, i)
+            .isEqualTo(messages.stream().map(alone).toList());
+      }
+    }
+  }
+
   private static void checkPrintable(String message) {
     assertThat(message).as("seed %d", SEED).doesNotContainPattern("\\p{Cntrl}");
   }

@@ -16,6 +16,7 @@ import io.headcount.job.event.Fields;
 import io.headcount.job.event.Origin;
 import io.headcount.job.event.Use;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -56,6 +57,23 @@ final class FormatProbe {
     Decoder decoder = formats("kafka: {servers: a}").ofMessages(decoding).create();
     Origin origin = Origin.ofPartition("t", 0);
     return bytes -> describe(decoder.decode(bytes, 0, bytes.length, -1, origin, 0));
+  }
+
+  /** Takes messages side by side, in one array that each call fills again, as a fetch might. */
+  Function<List<byte[]>, List<String>> fetches() {
+    Decoder decoder = formats("kafka: {servers: a}").ofMessages(decoding).create();
+    Origin origin = Origin.ofPartition("t", 0);
+    ByteBuffer fetch = ByteBuffer.allocate(1 << 16);
+    return messages -> {
+      int at = fetch.capacity() - messages.stream().mapToInt(bytes -> bytes.length).sum();
+      messages.forEach(fetch.position(at)::put);
+      List<String> events = new ArrayList<>();
+      for (byte[] bytes : messages) {
+        events.add(describe(decoder.decode(fetch.array(), at, bytes.length, -1, origin, 0)));
+        at += bytes.length;
+      }
+      return events;
+    };
   }
 
   List<String> file(Path file) throws IOException {

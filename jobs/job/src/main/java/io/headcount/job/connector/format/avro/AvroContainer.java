@@ -13,6 +13,7 @@ import io.headcount.job.event.record.BadRecord;
 import io.headcount.job.event.record.ByteScan;
 import io.headcount.job.event.record.NamedFields;
 import io.headcount.job.event.record.Reason;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -43,6 +44,8 @@ final class AvroContainer implements TypedReader.Records {
   private long start;
   private long recordsLeft;
   private int storedBytes;
+  private byte[] stored = {};
+  private byte[] room = {};
   private @Nullable BadRecord lost;
 
   AvroContainer(FileRange range) throws IOException {
@@ -142,30 +145,40 @@ final class AvroContainer implements TypedReader.Records {
   }
 
   private void load() throws IOException {
-    byte[] stored = bytes(storedBytes);
+    // The size is only a claim, so the array grows as the bytes come.
+    for (int filled = 0; filled < storedBytes; ) {
+      stored = ByteArrays.grow(stored, filled + Math.min(storedBytes - filled, 1 << 16), filled);
+      int read = stream.read(stored, filled, Math.min(stored.length, storedBytes) - filled);
+      if (read < 0) {
+        throw damage("it ends early");
+      }
+      filled += read;
+    }
     checkSync();
-    byte[] block;
+    ByteBuffer block;
     try {
-      block = expand(stored);
+      block = expand();
     } catch (IOException e) {
       throw damage("a block cannot be decompressed: " + e.getMessage());
     }
     // Any record with a time takes a byte.
-    if (recordsLeft > block.length || (recordsLeft == 0 && block.length > 0)) {
-      throw damage("a block of %d bytes has %d records".formatted(block.length, recordsLeft));
+    if (recordsLeft > block.limit() || (recordsLeft == 0 && block.limit() > 0)) {
+      throw damage("a block of %d bytes has %d records".formatted(block.limit(), recordsLeft));
     }
-    walker.point(block, 0, block.length);
+    walker.point(block.array(), 0, block.limit());
     lost = null;
   }
 
-  private byte[] expand(byte[] stored) throws IOException {
-    if (codec != BlockCodec.SNAPPY || stored.length < Integer.BYTES) {
-      return codec.expand(stored, 0, stored.length, BlockCodec.MOST_BYTES);
+  private ByteBuffer expand() throws IOException {
+    boolean hasSum = codec == BlockCodec.SNAPPY && storedBytes >= Integer.BYTES;
+    int end = hasSum ? storedBytes - Integer.BYTES : storedBytes;
+    ByteBuffer block = codec.expand(ByteBuffer.wrap(stored, 0, end), BlockCodec.MOST_BYTES, room);
+    room = codec == BlockCodec.NONE ? room : block.array();
+    if (!hasSum) {
+      return block;
     }
-    int end = stored.length - Integer.BYTES;
-    byte[] block = codec.expand(stored, 0, end, BlockCodec.MOST_BYTES);
     CRC32 sum = new CRC32();
-    sum.update(block);
+    sum.update(block.duplicate());
     if ((int) sum.getValue() != ByteBuffer.wrap(stored).getInt(end)) {
       throw new IOException("its checksum differs");
     }

@@ -1,22 +1,54 @@
 package io.headcount.job.connector.format.avro;
 
 import io.headcount.job.connector.format.typed.RowWriter;
-import io.headcount.job.connector.format.typed.WireCursor;
 import io.headcount.job.event.record.BadRecord;
 import io.headcount.job.event.record.Limits;
 import io.headcount.job.event.record.Reason;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
 
-/** Walks the records in a range of bytes, and makes no object of any value. */
+/**
+ * Walks the records in a range of bytes with Avro's decoder, and makes no object of any value.
+ *
+ * <p>One decoder serves all the ranges that follow each other in an array, as a fetch's messages
+ * do. So it reads to the array's end, and the range's end is checked here.
+ */
 final class AvroWalker {
-  private final WireCursor in = new WireCursor();
+  /** Nearer to the array's end, the decoder may be reading from a copy of what was there. */
+  private static final int COPIED_BYTES = 16;
+
+  private static final String ENDS_EARLY = "it ends within a value";
+
+  private byte[] bytes = {};
+  private BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, null);
+  private int end;
+
+  /** Where the decoder stands between records. Asking it is slow. */
+  private int next;
 
   /** A null or an empty record takes no bytes, so a record's size does not bound its values. */
   private long valuesLeft;
 
+  @SuppressWarnings("ReferenceEquality")
   void point(byte[] bytes, int from, int to) {
-    in.point(bytes, from, to);
+    end = to;
+    int gap = from - next;
+    next = from;
+    if (bytes != this.bytes || gap < 0 || bytes.length - from < COPIED_BYTES) {
+      this.bytes = bytes;
+      in = DecoderFactory.get().binaryDecoder(bytes, from, bytes.length - from, null);
+      return;
+    }
+    try {
+      in.skipFixed(gap);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Walks a record that must fill the range. */
@@ -35,14 +67,21 @@ final class AvroWalker {
       } else {
         value(plan, out, 0);
       }
-    } catch (IOException e) {
-      throw malformed(String.valueOf(e.getMessage()));
+    } catch (EOFException e) {
+      throw malformed(ENDS_EARLY);
+    } catch (IOException | AvroRuntimeException e) {
+      throw malformed("a number is damaged");
+    } finally {
+      next = position();
+    }
+    if (next > end) {
+      throw malformed(ENDS_EARLY);
     }
   }
 
   void requireEnd() throws BadRecord {
-    if (in.remaining() > 0) {
-      throw malformed(in.remaining() + " bytes are left over");
+    if (next < end) {
+      throw malformed(end - next + " bytes are left over");
     }
   }
 
@@ -53,14 +92,18 @@ final class AvroWalker {
       plan = plan.parts[index(plan.parts.length, "a union has no branch ")];
     }
     if (plan.type == Schema.Type.LONG || plan.type == Schema.Type.INT) {
-      long value = in.zigzag();
+      long value = in.readLong();
       if (plan.isWanted) {
         number(plan, value, out);
       }
     } else if (plan.type == Schema.Type.STRING) {
-      int start = in.pass(in.zigzag());
+      long length = in.readLong();
       if (plan.isWanted) {
-        out.text(in.bytes(), start, in.position() - start);
+        out.text(bytes, pass(length), (int) length);
+      } else if (length >= 0 && length <= end - next) {
+        in.skipFixed((int) length);
+      } else {
+        pass(length);
       }
     } else {
       other(plan, out, depth);
@@ -89,17 +132,19 @@ final class AvroWalker {
     if (plan.isWanted) {
       out.begin(isMap);
     }
-    for (long count = in.zigzag(); count != 0; count = in.zigzag()) {
+    // The decoder's own calls for these counts keep one total for lists at every depth.
+    for (long count = in.readLong(); count != 0; count = in.readLong()) {
       if (count < 0) {
         // Such a run of elements gives its size in bytes too.
-        in.zigzag();
+        in.readLong();
       }
       spend(Math.abs(count));
       for (long left = Math.abs(count); left > 0; left--) {
-        int key = isMap ? in.pass(in.zigzag()) : 0;
+        long keyLength = isMap ? in.readLong() : 0;
+        int key = pass(keyLength);
         if (isMap && plan.isWanted) {
           out.key();
-          out.text(in.bytes(), key, in.position() - key);
+          out.text(bytes, key, (int) keyLength);
         }
         value(plan.parts[0], out, depth);
       }
@@ -124,7 +169,6 @@ final class AvroWalker {
   }
 
   private void bytes(AvroPlan plan, int offset, int length, RowWriter out) {
-    byte[] bytes = in.bytes();
     if (plan.meaning == AvroPlan.Meaning.DECIMAL) {
       out.decimal(bytes, offset, length, plan.scale);
     } else if (plan.meaning == AvroPlan.Meaning.UUID) {
@@ -135,27 +179,26 @@ final class AvroWalker {
   }
 
   private void other(AvroPlan plan, RowWriter out, int depth) throws IOException, BadRecord {
+    requireWithin();
     switch (plan.type) {
       case RECORD -> record(plan, out, RowWriter.deeper(depth));
       case ARRAY, MAP -> collection(plan, out, RowWriter.deeper(depth));
       case BYTES, FIXED -> {
-        int start = in.pass(plan.type == Schema.Type.FIXED ? plan.fixedBytes : in.zigzag());
+        long length = plan.type == Schema.Type.FIXED ? plan.fixedBytes : in.readLong();
+        int start = pass(length);
         if (plan.isWanted) {
-          bytes(plan, start, in.position() - start, out);
+          bytes(plan, start, (int) length, out);
         }
       }
       case FLOAT, DOUBLE -> {
         boolean isFloat = plan.type == Schema.Type.FLOAT;
-        double value =
-            isFloat
-                ? Float.intBitsToFloat((int) in.fixed(4))
-                : Double.longBitsToDouble(in.fixed(8));
+        double value = isFloat ? in.readFloat() : in.readDouble();
         if (plan.isWanted) {
           out.real(value, isFloat);
         }
       }
       case BOOLEAN -> {
-        boolean value = in.fixed(1) == 1;
+        boolean value = in.readBoolean();
         if (plan.isWanted) {
           out.bool(value);
         }
@@ -175,21 +218,44 @@ final class AvroWalker {
   }
 
   private int index(int count, String fault) throws IOException, BadRecord {
-    long index = in.zigzag();
+    long index = in.readLong();
     if (index < 0 || index >= count) {
       throw malformed(fault + index);
     }
     return (int) index;
   }
 
-  private void spend(long values) throws BadRecord {
+  /** Passes a value's bytes where they lie, and returns their start. */
+  private int pass(long length) throws IOException, BadRecord {
+    int start = position();
+    if (length < 0 || length > end - start) {
+      throw malformed("a value has %d bytes of the %d left".formatted(length, end - start));
+    }
+    in.skipFixed((int) length);
+    return start;
+  }
+
+  private int position() {
+    return bytes.length - in.remainingBytes();
+  }
+
+  private void requireWithin() throws EOFException {
+    if (position() > end) {
+      throw new EOFException();
+    }
+  }
+
+  private void spend(long values) throws IOException, BadRecord {
     if (values < 0 || values > valuesLeft) {
+      requireWithin();
       throw RowWriter.tooLarge();
     }
     valuesLeft -= values;
   }
 
-  private static BadRecord malformed(String fault) {
-    return new BadRecord(Reason.MALFORMED, "not Avro of its schema: " + fault);
+  /** What was read past the range says nothing of the record. */
+  private BadRecord malformed(String fault) {
+    return new BadRecord(
+        Reason.MALFORMED, "not Avro of its schema: " + (position() > end ? ENDS_EARLY : fault));
   }
 }

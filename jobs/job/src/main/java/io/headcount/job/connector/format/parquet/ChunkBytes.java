@@ -1,10 +1,10 @@
 package io.headcount.job.connector.format.parquet;
 
-import io.headcount.job.connector.format.typed.WireCursor;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import org.apache.flink.core.fs.FSDataInputStream;
 
 /**
@@ -55,12 +55,12 @@ final class ChunkBytes extends InputStream {
   }
 
   /** The next bytes, which last until the next read. */
-  WireCursor take(int length) throws IOException {
+  ByteBuffer take(int length) throws IOException {
     if (!fill(length)) {
       throw new IOException("a page ends early");
     }
     next += length;
-    return new WireCursor().point(bytes, next - length, next);
+    return ByteBuffer.wrap(bytes, next - length, length);
   }
 
   private boolean fill(int length) {

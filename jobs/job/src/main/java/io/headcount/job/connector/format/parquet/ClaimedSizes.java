@@ -13,7 +13,8 @@ import org.apache.parquet.format.Encoding;
  */
 final class ClaimedSizes {
   private static final int MOST_IN_BLOCK = 1 << 16;
-  private static final int MOST_DELTAS = 1 << 24;
+  private static final int MOST_VALUES = 1 << 24;
+  private static final int MOST_PADDED_GROUPS = 64;
 
   private ClaimedSizes() {}
 
@@ -33,12 +34,36 @@ final class ClaimedSizes {
     }
   }
 
+  /**
+   * How many bytes of {@code RLE} runs come before the first that is empty or too long. The library
+   * would repeat the one for ever, and allocate for the other; padding may look like either.
+   */
+  static int soundRuns(ByteBufferInputStream in, int width) throws IOException {
+    require(width, Integer.SIZE);
+    int sound = 0;
+    while (in.available() > 0) {
+      int header = BytesUtils.readUnsignedVarInt(in);
+      boolean isPacked = (header & 1) == 1;
+      long count = header >>> 1;
+      long bytes = isPacked ? count * width : (width + 7) / 8;
+      // Some writers leave out the padding of the last run.
+      if (count == 0
+          || (isPacked && 8 * count > MOST_VALUES)
+          || bytes > in.available() + (isPacked ? (long) MOST_PADDED_GROUPS * width : 0)) {
+        break;
+      }
+      in.skipFully(Math.min(bytes, in.available()));
+      sound = (int) in.position();
+    }
+    return sound;
+  }
+
   /** Looks at the header without passing it, and gives the number of values. */
   private static int deltas(ByteBufferInputStream in, int count) throws IOException {
     in.mark(in.available());
     int blockSize = require(BytesUtils.readUnsignedVarInt(in), MOST_IN_BLOCK);
     require(BytesUtils.readUnsignedVarInt(in), blockSize);
-    int values = require(BytesUtils.readUnsignedVarInt(in), Math.min(count, MOST_DELTAS));
+    int values = require(BytesUtils.readUnsignedVarInt(in), Math.min(count, MOST_VALUES));
     in.reset();
     return values;
   }

@@ -1,8 +1,8 @@
 package io.headcount.job.connector.format.parquet;
 
 import io.headcount.job.connector.format.typed.BlockCodec;
-import io.headcount.job.connector.format.typed.WireCursor;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.zip.CRC32;
 import org.apache.parquet.VersionParser.ParsedVersion;
@@ -71,7 +71,7 @@ final class ColumnPages {
   Page next() throws IOException {
     PageHeader header = header();
     if (header.isSetDictionary_page_header()) {
-      WireCursor plain = expand(header, stored(header), codec, 0);
+      ByteBuffer plain = expand(header, stored(header), codec, 0);
       encodings.setDictionary(copy(plain), header.dictionary_page_header.num_values);
       header = header();
     }
@@ -80,9 +80,9 @@ final class ColumnPages {
         : firstVersion(header, stored(header));
   }
 
-  private Page firstVersion(PageHeader header, WireCursor stored) throws IOException {
+  private Page firstVersion(PageHeader header, ByteBuffer stored) throws IOException {
     DataPageHeader page = header.data_page_header;
-    WireCursor plain = expand(header, stored, codec, 0);
+    ByteBuffer plain = expand(header, stored, codec, 0);
     int count = page.num_values;
     return new Page(
         count,
@@ -94,7 +94,7 @@ final class ColumnPages {
   }
 
   /** Its levels come first, and are not compressed. */
-  private Page secondVersion(PageHeader header, WireCursor stored) throws IOException {
+  private Page secondVersion(PageHeader header, ByteBuffer stored) throws IOException {
     DataPageHeaderV2 page = header.data_page_header_v2;
     int start = stored.position();
     Levels repetitions =
@@ -102,7 +102,7 @@ final class ColumnPages {
     Levels definitions =
         runs(stored, page.definition_levels_byte_length, column.getMaxDefinitionLevel());
     boolean isPacked = page.is_compressed && stored.remaining() > 0;
-    WireCursor plain =
+    ByteBuffer plain =
         expand(header, stored, isPacked ? codec : BlockCodec.NONE, stored.position() - start);
     return new Page(
         page.num_values,
@@ -111,16 +111,24 @@ final class ColumnPages {
         encodings.values(plain, page.encoding, page.num_values));
   }
 
-  private static Levels runs(WireCursor in, int length, int highest) throws IOException {
-    int from = in.pass(length);
-    return highest == 0
-        ? Levels.ZEROS
-        : new Runs(in.bytes(), from, in.position(), BytesUtils.getWidthFromMaxInt(highest));
+  private static Levels runs(ByteBuffer in, int length, int highest) throws IOException {
+    ByteBuffer runs = take(in, length);
+    return highest == 0 ? Levels.ZEROS : new Runs(runs, BytesUtils.getWidthFromMaxInt(highest));
+  }
+
+  /** Passes the next bytes, and gives them at the same place in the array. */
+  static ByteBuffer take(ByteBuffer in, long length) throws IOException {
+    if (length < 0 || length > in.remaining()) {
+      throw new IOException("a part of a page has " + length + " bytes");
+    }
+    ByteBuffer part = ByteBuffer.wrap(in.array(), in.position(), (int) length);
+    in.position(part.limit());
+    return part;
   }
 
   /** What remains, in an array that no later page overwrites. */
-  static byte[] copy(WireCursor in) {
-    return Arrays.copyOfRange(in.bytes(), in.position(), in.position() + in.remaining());
+  static byte[] copy(ByteBuffer in) {
+    return Arrays.copyOfRange(in.array(), in.position(), in.limit());
   }
 
   private PageHeader header() {
@@ -131,11 +139,11 @@ final class ColumnPages {
     }
   }
 
-  private WireCursor stored(PageHeader header) {
+  private ByteBuffer stored(PageHeader header) {
     try {
-      WireCursor stored = in.take(BlockCodec.checkSize(header.compressed_page_size, "a page"));
+      ByteBuffer stored = in.take(BlockCodec.checkSize(header.compressed_page_size, "a page"));
       CRC32 sum = new CRC32();
-      sum.update(stored.bytes(), stored.position(), header.isSetCrc() ? stored.remaining() : 0);
+      sum.update(stored.array(), stored.position(), header.isSetCrc() ? stored.remaining() : 0);
       if ((int) sum.getValue() != header.crc) {
         throw new IOException("a page's checksum differs");
       }
@@ -146,12 +154,11 @@ final class ColumnPages {
   }
 
   /** Decompresses what remains of a page, of which some bytes of levels were passed. */
-  private WireCursor expand(PageHeader header, WireCursor stored, BlockCodec by, int passed) {
+  private ByteBuffer expand(PageHeader header, ByteBuffer stored, BlockCodec by, int passed) {
     try {
       int most = BlockCodec.checkSize((long) header.uncompressed_page_size - passed, "it");
-      int from = stored.position();
-      WireCursor plain = by.expand(stored.bytes(), from, from + stored.remaining(), most, room);
-      room = by == BlockCodec.NONE ? room : plain.bytes();
+      ByteBuffer plain = by.expand(stored, most, room);
+      room = by == BlockCodec.NONE ? room : plain.array();
       return plain;
     } catch (IOException e) {
       throw UnreadableParquet.damage("a page cannot be decompressed: " + e.getMessage());

@@ -1,6 +1,5 @@
 package io.headcount.job.connector.format.parquet;
 
-import io.headcount.job.connector.format.typed.WireCursor;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -37,13 +36,12 @@ final class PageEncodings {
       throw UnreadableParquet.damage("a dictionary has more values than bytes");
     }
     long[] raws = new long[count];
-    new PageValues.Plain(new WireCursor().point(page, 0, page.length), column)
-        .read(raws, IntArrays.EMPTY_ARRAY, count);
+    direct(ByteBuffer.wrap(page), Encoding.PLAIN, count).read(raws, IntArrays.EMPTY_ARRAY, count);
     dictionary = new PageDictionary(page, raws);
   }
 
   /** Passes one kind of levels in a page of the first version. */
-  static ColumnPages.Levels levels(WireCursor in, Encoding encoding, int highest, int count)
+  static ColumnPages.Levels levels(ByteBuffer in, Encoding encoding, int highest, int count)
       throws IOException {
     int width = BytesUtils.getWidthFromMaxInt(highest);
     if (highest == 0) {
@@ -56,8 +54,8 @@ final class PageEncodings {
       throw new IOException("levels in " + encoding);
     }
     ValuesReader reader = new ByteBitPackingValuesReader(highest, Packer.BIG_ENDIAN);
-    reader.initFromPage(count, rest(in));
-    in.pass(((long) count * width + 7) / 8);
+    ByteBuffer packed = ColumnPages.take(in, ((long) count * width + 7) / 8);
+    reader.initFromPage(count, ByteBufferInputStream.wrap(packed));
     return (into, wanted) -> {
       for (int i = 0; i < wanted; i++) {
         into[i] = reader.readInteger();
@@ -66,40 +64,37 @@ final class PageEncodings {
   }
 
   /** Of the rest of a page, which has {@code count} entries with its nulls. */
-  PageValues values(WireCursor in, Encoding encoding, int count) throws IOException {
+  PageValues values(ByteBuffer in, Encoding encoding, int count) throws IOException {
     boolean isBoolean =
         column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN;
     // A page of nulls may have no bytes for values, whatever its encoding.
-    if (in.remaining() == 0 || (encoding == Encoding.PLAIN && !isBoolean)) {
-      return new PageValues.Plain(in, column);
+    if (!in.hasRemaining()) {
+      return direct(in, Encoding.PLAIN, count);
     }
     if (encoding == Encoding.RLE && isBoolean) {
       return new PageValues.Indexed(Runs.sized(in, 1), BOOLEANS);
     }
     if (encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY) {
-      int width = (int) in.fixed(1);
-      Runs runs = new Runs(in.bytes(), in.position(), in.position() + in.remaining(), width);
-      return new PageValues.Indexed(runs, dictionary);
+      int width = in.get();
+      return new PageValues.Indexed(new Runs(in, width), dictionary);
     }
-    ClaimedSizes.check(rest(in), encoding, count);
+    return direct(in, encoding, count);
+  }
+
+  private PageValues direct(ByteBuffer in, Encoding encoding, int count) throws IOException {
+    ClaimedSizes.check(ByteBufferInputStream.wrap(in), encoding, count);
     var named = org.apache.parquet.column.Encoding.valueOf(encoding.name());
     ValuesReader reader = named.getValuesReader(column, ValuesType.VALUES);
     // The reader of the next page may need this one's last value.
+    boolean isKept = reader instanceof RequiresPreviousReader;
     reader.initFromPage(
-        count,
-        reader instanceof RequiresPreviousReader
-            ? ByteBufferInputStream.wrap(ByteBuffer.wrap(ColumnPages.copy(in)))
-            : rest(in));
+        count, ByteBufferInputStream.wrap(isKept ? ByteBuffer.wrap(ColumnPages.copy(in)) : in));
     // Old writers carried a prefix over from one page to the next.
     if (reader instanceof RequiresPreviousReader chained
         && CorruptDeltaByteArrays.requiresSequentialReads(writer, named)) {
       chained.setPreviousReader(previous);
     }
     previous = reader;
-    return new PageValues.Library(reader, column);
-  }
-
-  private static ByteBufferInputStream rest(WireCursor in) {
-    return ByteBufferInputStream.wrap(ByteBuffer.wrap(in.bytes(), in.position(), in.remaining()));
+    return new PageValues.Direct(reader, column, encoding == Encoding.PLAIN);
   }
 }

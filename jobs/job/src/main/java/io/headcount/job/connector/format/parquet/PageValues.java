@@ -1,7 +1,5 @@
 package io.headcount.job.connector.format.parquet;
 
-import io.headcount.job.connector.format.typed.WireCursor;
-import io.headcount.job.event.record.ByteScan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -10,8 +8,9 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes a page's values, many at a time. A <i>raw</i> value is an integer, the bits of a real, 0
- * or 1 for a boolean, or else the start and the end of its range in {@link #bytes}.
+ * A page's values from the library's readers, many at a time. A <i>raw</i> value is an integer, the
+ * bits of a real, 0 or 1 for a boolean, or else the start and the end of its range in {@link
+ * #bytes}.
  */
 abstract class PageValues {
   /** The most that one call reads. */
@@ -42,48 +41,6 @@ abstract class PageValues {
     return (long) start << 32 | end;
   }
 
-  /** Values one after another, of any type but boolean. */
-  static final class Plain extends PageValues {
-    private final WireCursor in;
-    private final PrimitiveTypeName type;
-    private final int fixedBytes;
-
-    Plain(WireCursor in, ColumnDescriptor column) {
-      this.in = in;
-      bytes = in.bytes();
-      type = column.getPrimitiveType().getPrimitiveTypeName();
-      fixedBytes = type == PrimitiveTypeName.INT96 ? 12 : column.getPrimitiveType().getTypeLength();
-    }
-
-    @Override
-    void read(long[] into, int[] codes, int count) throws IOException {
-      switch (type) {
-        case INT64, DOUBLE -> {
-          int from = in.pass((long) Long.BYTES * count);
-          for (int i = 0; i < count; i++) {
-            into[i] = ByteScan.word(bytes, from + Long.BYTES * i);
-          }
-        }
-        case INT32, FLOAT -> {
-          for (int i = 0; i < count; i++) {
-            into[i] = (int) in.fixed(Integer.BYTES);
-          }
-        }
-        case BOOLEAN -> {
-          if (count > 0) {
-            throw new IOException("a page lacks its booleans");
-          }
-        }
-        default -> {
-          for (int i = 0; i < count; i++) {
-            long length = type == PrimitiveTypeName.BINARY ? in.fixed(Integer.BYTES) : fixedBytes;
-            into[i] = range(in.pass(length), in.position());
-          }
-        }
-      }
-    }
-  }
-
   /** Codes of a dictionary. */
   static final class Indexed extends PageValues {
     private final Runs runs;
@@ -105,29 +62,37 @@ abstract class PageValues {
     }
   }
 
-  /** The other encodings, which the library reads a value at a time. */
-  static final class Library extends PageValues {
+  /** Any other encoding. */
+  static final class Direct extends PageValues {
     private final ValuesReader reader;
     private final PrimitiveTypeName type;
+    private final boolean isPlain;
 
-    Library(ValuesReader reader, ColumnDescriptor column) {
+    /** Only a plain page is sure to have all its texts in one array. */
+    Direct(ValuesReader reader, ColumnDescriptor column, boolean isPlain) {
       this.reader = reader;
+      this.isPlain = isPlain;
       type = column.getPrimitiveType().getPrimitiveTypeName();
     }
 
     @Override
     int mostAtOnce() {
-      return type.javaType.isPrimitive() ? BLOCK : 1;
+      return isPlain || type.javaType.isPrimitive() ? BLOCK : 1;
     }
 
     @Override
     void read(long[] into, int[] codes, int count) {
+      if (type == PrimitiveTypeName.INT64) {
+        for (int i = 0; i < count; i++) {
+          into[i] = reader.readLong();
+        }
+        return;
+      }
       for (int i = 0; i < count; i++) {
         into[i] =
             switch (type) {
               case BOOLEAN -> reader.readBoolean() ? 1 : 0;
               case INT32 -> reader.readInteger();
-              case INT64 -> reader.readLong();
               case FLOAT -> Float.floatToRawIntBits(reader.readFloat());
               case DOUBLE -> Double.doubleToRawLongBits(reader.readDouble());
               default -> keep(reader.readBytes().toByteBuffer());

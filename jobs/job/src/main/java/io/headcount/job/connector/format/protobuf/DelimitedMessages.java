@@ -1,15 +1,14 @@
 package io.headcount.job.connector.format.protobuf;
 
 import com.google.common.io.ByteStreams;
+import com.google.protobuf.CodedInputStream;
 import io.headcount.job.connector.format.FileKind;
 import io.headcount.job.connector.format.FileRange;
 import io.headcount.job.connector.format.typed.RowWriter;
 import io.headcount.job.connector.format.typed.TypedReader;
-import io.headcount.job.connector.format.typed.WireCursor;
 import io.headcount.job.event.record.BadRecord;
 import io.headcount.job.event.record.Limits;
 import io.headcount.job.event.record.NamedFields;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -24,9 +23,13 @@ final class DelimitedMessages implements TypedReader.Records {
   private final FileRange range;
   private final MessagePlan plan;
   private final InputStream stream;
-  private final WireCursor in = new WireCursor();
+  private final MovingDecoder lengths = new MovingDecoder();
   private final ProtobufWalker walker = new ProtobufWalker();
   private byte[] buffer = new byte[256 << 10];
+
+  // What is unread of the buffer.
+  private int next;
+  private int filled;
 
   /** Of the next message's length. */
   private long offset;
@@ -67,7 +70,7 @@ final class DelimitedMessages implements TypedReader.Records {
     if (start < 0) {
       throw RowWriter.tooLarge();
     }
-    walker.read(plan, buffer, start, in.position(), out);
+    walker.read(plan, buffer, start, next, out);
     return true;
   }
 
@@ -81,11 +84,12 @@ final class DelimitedMessages implements TypedReader.Records {
   }
 
   private long nextLength() {
-    int start = in.position();
     try {
-      long length = in.varint();
-      if (length >>> 31 == 0) {
-        offset += in.position() - start + length;
+      CodedInputStream in = lengths.at(buffer, next);
+      long length = in.readRawVarint64();
+      if (length >>> 31 == 0 && in.getTotalBytesRead() <= filled) {
+        offset += in.getTotalBytesRead() - next + length;
+        next = in.getTotalBytesRead();
         return length;
       }
     } catch (IOException e) {
@@ -96,36 +100,36 @@ final class DelimitedMessages implements TypedReader.Records {
 
   /** Returns where the message lies in the buffer, or -1 if it is too large to be held. */
   private int pass(long length) throws IOException {
-    try {
-      if (length <= Limits.RECORD_BYTES) {
-        fill((int) length);
-        return in.pass(length);
-      }
-      long buffered = Math.min(length, in.remaining());
-      in.pass(buffered);
-      // Skipping would not notice the end of a local file.
-      ByteStreams.exhaust(ByteStreams.limit(stream, Math.max(0, length - buffered - 1)));
-      if (length > buffered && stream.read() < 0) {
+    if (length <= Limits.RECORD_BYTES) {
+      if (fill((int) length) < length) {
         throw damage();
       }
-      return -1;
-    } catch (EOFException e) {
+      next += (int) length;
+      return next - (int) length;
+    }
+    int buffered = (int) Math.min(length, filled - next);
+    next += buffered;
+    // Skipping would not notice the end of a local file.
+    ByteStreams.exhaust(ByteStreams.limit(stream, Math.max(0, length - buffered - 1)));
+    if (length > buffered && stream.read() < 0) {
       throw damage();
     }
+    return -1;
   }
 
   /** Buffers at least this many bytes if the file has them, and returns how many there are. */
   private int fill(int least) throws IOException {
-    int left = in.remaining();
+    int left = filled - next;
     if (left < least) {
       buffer =
           least > buffer.length
               ? Arrays.copyOf(buffer, Math.max(least, 2 * buffer.length))
               : buffer;
-      System.arraycopy(buffer, in.position(), buffer, 0, left);
-      in.point(buffer, 0, left + stream.readNBytes(buffer, left, buffer.length - left));
+      System.arraycopy(buffer, next, buffer, 0, left);
+      next = 0;
+      filled = left + stream.readNBytes(buffer, left, buffer.length - left);
     }
-    return in.remaining();
+    return filled - next;
   }
 
   private static IllegalArgumentException damage() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
+import com.google.protobuf.WireFormat;
 import io.headcount.job.connector.format.typed.WantedFields;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
@@ -22,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 final class MessagePlan {
   private static final Set<String> BARE_FILES =
       Set.of("google/protobuf/wrappers.proto", "google/protobuf/struct.proto");
+
+  /** In place of an index: the field is not kept. */
+  static final int UNKEPT = -1;
+
+  /** In place of an index: the field may need more than its last value. */
+  static final int INVOLVED = -2;
 
   /** What a message stands for, as in Protobuf's own JSON. */
   enum Shape {
@@ -58,13 +65,14 @@ final class MessagePlan {
   /** The wanted ones, and all that are in a oneof. */
   Field[] fields = {};
 
-  /** Each field's place in {@link #fields}, or -1: in a table for the usual small numbers. */
-  private final int[] lowIndexes = new int[256];
-
+  /** Each field's place in {@link #fields}, by its number. */
   private final Int2IntMap indexes = new Int2IntOpenHashMap();
 
+  /** The same by tag, for the usual small numbers. */
+  private final int[] byTag = new int[1024];
+
   private MessagePlan(Descriptor type) {
-    indexes.defaultReturnValue(-1);
+    indexes.defaultReturnValue(UNKEPT);
     if (type.getOptions().getMapEntry()) {
       shape = Shape.ENTRY;
     } else if (type.getFullName().equals("google.protobuf.Timestamp")) {
@@ -75,7 +83,22 @@ final class MessagePlan {
   }
 
   int indexOf(int number) {
-    return number < lowIndexes.length ? lowIndexes[number] : indexes.get(number);
+    return indexes.get(number);
+  }
+
+  /** The index of the single scalar, in no oneof, that has this tag. Else one of the two above. */
+  int indexOfPlain(int tag) {
+    return tag >= 0 && tag < byTag.length ? byTag[tag] : INVOLVED;
+  }
+
+  private int findPlain(int tag) {
+    int index = indexOf(WireFormat.getTagFieldNumber(tag));
+    if (index == UNKEPT) {
+      return index;
+    }
+    Field field = fields[index];
+    boolean isAlone = !field.isRepeated && field.message == null && field.rivals.length == 0;
+    return isAlone && field.wireType == WireFormat.getTagWireType(tag) ? index : INVOLVED;
   }
 
   static MessagePlan of(Descriptor type, WantedFields wanted) {
@@ -105,11 +128,11 @@ final class MessagePlan {
         places.add(place);
       }
     }
-    Arrays.setAll(plan.lowIndexes, plan.indexes::get);
     plan.fields = new Field[kept.size()];
     for (int i = 0; i < kept.size(); i++) {
       plan.fields[i] = field(kept.get(i), places.get(i), kept, made);
     }
+    Arrays.setAll(plan.byTag, plan::findPlain);
     return plan;
   }
 

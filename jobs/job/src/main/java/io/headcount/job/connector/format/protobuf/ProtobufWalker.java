@@ -15,17 +15,18 @@ import io.headcount.job.connector.format.protobuf.MessagePlan.Field;
 import io.headcount.job.connector.format.protobuf.MessagePlan.Shape;
 import io.headcount.job.connector.format.typed.RowWriter;
 import io.headcount.job.connector.format.typed.WantedFields;
-import io.headcount.job.connector.format.typed.WireCursor;
 import io.headcount.job.event.record.BadRecord;
 import io.headcount.job.event.record.Limits;
 import io.headcount.job.event.record.Reason;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * Walks messages without building them. Fields come in any order and may come again, so a message
- * is first scanned for where its wanted fields lie, and these are then written.
+ * Walks messages with Protobuf's decoder, without building them. Fields come in any order and may
+ * come again, so a message is first scanned for where its wanted fields lie, and these are then
+ * written.
  *
  * <p>A <i>raw</i> value is the number on the wire, or the start and the end of its bytes.
  */
@@ -39,13 +40,19 @@ final class ProtobufWalker {
   /** The notes of all the open messages. */
   private long[] stack = new long[64];
 
-  private final WireCursor scanned = new WireCursor();
+  /** One for each depth, where messages mostly come in the order in which they lie. */
+  private final MovingDecoder[] decoders = new MovingDecoder[RowWriter.NESTING + 1];
+
   private int top;
   private long mergedBytes;
 
   /** Takes each raw value of a field that came more than once. */
   private interface Occurrences {
     void accept(long raw) throws IOException, BadRecord;
+  }
+
+  ProtobufWalker() {
+    Arrays.setAll(decoders, depth -> new MovingDecoder());
   }
 
   void read(MessagePlan plan, byte[] bytes, int from, int to, RowWriter out) throws BadRecord {
@@ -61,17 +68,17 @@ final class ProtobufWalker {
 
   /** No tag is zero, so this is a registry's framing: a schema's id, and indexes of the type. */
   private int body(byte[] bytes, int from, int to) throws IOException {
-    WireCursor in = scanned.point(bytes, from, to);
-    in.pass(1 + Integer.BYTES);
-    for (long left = in.zigzag(); left != 0; left--) {
-      in.zigzag();
+    CodedInputStream in = decoders[0].at(bytes, from);
+    in.skipRawBytes(1 + Integer.BYTES);
+    for (long left = in.readSInt64(); left != 0 && in.getTotalBytesRead() <= to; left--) {
+      in.readSInt64();
     }
-    return in.position();
+    return in.getTotalBytesRead();
   }
 
   private void message(MessagePlan plan, byte[] bytes, int from, int to, RowWriter out, int depth)
       throws IOException, BadRecord {
-    int base = scan(plan, bytes, from, to);
+    int base = scan(plan, bytes, from, to, depth);
     if (plan.shape == Shape.RECORD) {
       out.beginRecord();
       for (int i = 0; i < plan.fields.length; i++) {
@@ -112,7 +119,8 @@ final class ProtobufWalker {
   }
 
   /** Returns where the message's notes begin. */
-  private int scan(MessagePlan plan, byte[] bytes, int from, int to) throws IOException, BadRecord {
+  private int scan(MessagePlan plan, byte[] bytes, int from, int to, int depth)
+      throws IOException, BadRecord {
     int base = top;
     top += NOTES * plan.fields.length;
     if (top > stack.length) {
@@ -122,27 +130,46 @@ final class ProtobufWalker {
       stack[notes + COUNT] = 0;
       stack[notes + LAST] = 0;
     }
-    WireCursor in = scanned.point(bytes, from, to);
-    for (int at = from; at < to; at = in.position()) {
-      int tag = tag(in);
-      long raw = raw(in, tag);
-      int index = plan.indexOf(getTagFieldNumber(tag));
-      if (index >= 0) {
-        Field field = plan.fields[index];
-        if (getTagWireType(tag) != field.wireType() && !isPacked(field, tag)) {
-          throw malformed("the field " + field.descriptor().getName() + " has another type");
-        }
-        for (int rival : field.rivals()) {
-          stack[base + NOTES * rival + COUNT] = 0;
-        }
-        int notes = base + NOTES * index;
-        stack[notes + LAST] = raw;
-        if (stack[notes + COUNT]++ == 0) {
-          stack[notes + FIRST] = at;
-        }
+    CodedInputStream in = decoders[depth].at(bytes, from);
+    int at = from;
+    while (at < to) {
+      int tag = in.readTag();
+      long raw = raw(in, tag, bytes, to);
+      if (in.getTotalBytesRead() > to) {
+        throw new EOFException();
       }
+      int index = plan.indexOfPlain(tag);
+      if (index >= 0) {
+        stack[base + NOTES * index + COUNT] = 1;
+        stack[base + NOTES * index + LAST] = raw;
+      } else if (index == MessagePlan.INVOLVED) {
+        note(plan, base, tag, raw, at);
+      }
+      at = in.getTotalBytesRead();
+    }
+    if (at > to) {
+      throw new EOFException();
     }
     return base;
+  }
+
+  private void note(MessagePlan plan, int base, int tag, long raw, int at) throws BadRecord {
+    int index = plan.indexOf(getTagFieldNumber(tag));
+    if (index == MessagePlan.UNKEPT) {
+      return;
+    }
+    Field field = plan.fields[index];
+    if (getTagWireType(tag) != field.wireType() && !isPacked(field, tag)) {
+      throw malformed("the field " + field.descriptor().getName() + " has another type");
+    }
+    for (int rival : field.rivals()) {
+      stack[base + NOTES * rival + COUNT] = 0;
+    }
+    int notes = base + NOTES * index;
+    stack[notes + LAST] = raw;
+    if (stack[notes + COUNT]++ == 0) {
+      stack[notes + FIRST] = at;
+    }
   }
 
   private static boolean isPacked(Field field, int tag) {
@@ -151,34 +178,33 @@ final class ProtobufWalker {
         && field.descriptor().isPackable();
   }
 
-  private static int tag(WireCursor in) throws IOException {
-    long tag = in.varint();
-    if (tag < 8 || tag > 0xffffffffL) {
-      throw new IOException("no tag");
-    }
-    return (int) tag;
-  }
-
-  private static long raw(WireCursor in, int tag) throws IOException {
+  /** Reads the value of a tag in a message that ends at {@code to}. */
+  private static long raw(CodedInputStream in, int tag, byte[] bytes, int to) throws IOException {
     int wireType = getTagWireType(tag);
     if (wireType == WIRETYPE_VARINT) {
-      return in.varint();
+      return in.readRawVarint64();
     }
     if (wireType == WIRETYPE_LENGTH_DELIMITED) {
-      return (long) in.pass(in.varint()) << 32 | in.position();
+      int length = in.readRawVarint32();
+      int start = in.getTotalBytesRead();
+      in.skipRawBytes(length);
+      return (long) start << 32 | (start + length);
     }
-    return rareRaw(in, tag);
+    return rareRaw(in, tag, bytes, to);
   }
 
-  private static long rareRaw(WireCursor in, int tag) throws IOException {
+  private static long rareRaw(CodedInputStream in, int tag, byte[] bytes, int to)
+      throws IOException {
     return switch (getTagWireType(tag)) {
-      case WIRETYPE_FIXED32 -> in.fixed(4);
-      case WIRETYPE_FIXED64 -> in.fixed(8);
+      case WIRETYPE_FIXED32 -> in.readFixed32();
+      case WIRETYPE_FIXED64 -> in.readFixed64();
       case WIRETYPE_START_GROUP -> {
-        var group = CodedInputStream.newInstance(in.bytes(), in.position(), in.remaining());
+        int start = in.getTotalBytesRead();
+        CodedInputStream group = MovingDecoder.of(bytes, start, to);
         group.skipField(tag);
-        int start = in.pass(group.getTotalBytesRead());
-        yield (long) start << 32 | (in.position() - CodedOutputStream.computeUInt32SizeNoTag(tag));
+        in.skipRawBytes(group.getTotalBytesRead() - start);
+        int end = group.getTotalBytesRead() - CodedOutputStream.computeUInt32SizeNoTag(tag);
+        yield (long) start << 32 | end;
       }
       default -> throw new IOException("no wire type");
     };
@@ -217,17 +243,16 @@ final class ProtobufWalker {
 
   private static void each(Field field, byte[] bytes, int from, int to, Occurrences action)
       throws IOException, BadRecord {
-    WireCursor in = new WireCursor().point(bytes, from, to);
-    while (in.remaining() > 0) {
-      int tag = tag(in);
-      long raw = raw(in, tag);
+    CodedInputStream in = MovingDecoder.of(bytes, from, to);
+    for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+      long raw = raw(in, tag, bytes, to);
       if (getTagFieldNumber(tag) != field.descriptor().getNumber()) {
         continue;
       }
       if (isPacked(field, tag)) {
-        WireCursor packed = new WireCursor().point(bytes, start(raw), (int) raw);
-        while (packed.remaining() > 0) {
-          action.accept(raw(packed, field.wireType()));
+        var packed = MovingDecoder.of(bytes, start(raw), (int) raw);
+        while (!packed.isAtEnd()) {
+          action.accept(raw(packed, field.wireType(), bytes, (int) raw));
         }
       } else {
         action.accept(raw);

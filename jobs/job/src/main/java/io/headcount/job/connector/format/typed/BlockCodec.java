@@ -6,6 +6,7 @@ import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
@@ -31,21 +32,18 @@ public enum BlockCodec {
   private static final long BEST_RATIO = 256;
 
   /**
-   * Decompresses a range to at most {@code most} bytes. The result may be the given array.
+   * Decompresses what remains of an array's buffer to at most {@code most} bytes. The result lies
+   * in {@code room} if it fits there and was compressed.
    *
-   * @throws IOException if the range is damaged or holds more
+   * @throws IOException if it is damaged or holds more
    */
-  public byte[] expand(byte[] bytes, int from, int to, int most) throws IOException {
-    return expand(bytes, from, to, most, ByteArrays.EMPTY_ARRAY).rest();
-  }
-
-  /** The same as a range, which lies in {@code room} if it fits there and was compressed. */
-  public WireCursor expand(byte[] bytes, int from, int to, int most, byte[] room)
-      throws IOException {
-    int length = to - from;
+  public ByteBuffer expand(ByteBuffer stored, int most, byte[] room) throws IOException {
     if (this == NONE) {
-      return new WireCursor().point(bytes, from, to);
+      return stored;
     }
+    byte[] bytes = stored.array();
+    int from = stored.position();
+    int length = stored.remaining();
     if (this == SNAPPY || this == LZ4) {
       int size = this == LZ4 ? most : Snappy.uncompressedLength(bytes, from, length);
       if (size < 0 || size > most || size > BEST_RATIO * length) {
@@ -56,7 +54,7 @@ public enum BlockCodec {
           this == LZ4
               ? lz4(bytes, from, length, plain, size)
               : Snappy.uncompress(bytes, from, length, plain, 0);
-      return new WireCursor().point(plain, 0, filled);
+      return ByteBuffer.wrap(plain, 0, filled);
     }
     try (InputStream in = open(new ByteArrayInputStream(bytes, from, length))) {
       // The size is only a claim, so the room grows as the bytes come.
@@ -70,7 +68,7 @@ public enum BlockCodec {
         plain[filled++] = (byte) next;
         filled += in.readNBytes(plain, filled, Math.min(plain.length, most) - filled);
       }
-      return new WireCursor().point(plain, 0, filled);
+      return ByteBuffer.wrap(plain, 0, filled);
     }
   }
 
