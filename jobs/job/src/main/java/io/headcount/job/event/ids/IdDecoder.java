@@ -66,10 +66,14 @@ public final class IdDecoder {
   }
 
   /**
-   * For each of the first {@code count} of these rows its one id, if that is a {@link
-   * Values#positive} integer, and else zero.
+   * For each of the first {@code count} of these rows its one id, if that stands as it is: a {@link
+   * Values#positive} integer, or the {@link Values#ranges range} of a string. Else zero.
    */
   void plainIds(Values values, int[] rows, int count, long[] into) {
+    if (givesStrings() && separator.length == 0 && !spec.uuids()) {
+      plainStrings(values, rows, count, into);
+      return;
+    }
     if (!takesIntegers) {
       Arrays.fill(into, 0, count, 0);
       return;
@@ -77,6 +81,20 @@ public final class IdDecoder {
     values.positives(slot, rows, count, into);
     for (int i = 0; i < count; i++) {
       if (!isPlain(into[i])) {
+        into[i] = 0;
+      }
+    }
+  }
+
+  private void plainStrings(Values values, int[] rows, int count, long[] into) {
+    values.ranges(slot, rows, count, into);
+    byte[] record = values.record();
+    for (int i = 0; i < count; i++) {
+      int from = (int) (into[i] >>> 32);
+      int to = (int) into[i];
+      if (ByteScan.trimStart(record, from, to) == to
+          || to - from > Limits.VALUE_BYTES
+          || isIgnored(record, from, to)) {
         into[i] = 0;
       }
     }

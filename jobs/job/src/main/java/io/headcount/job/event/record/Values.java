@@ -230,6 +230,17 @@ public final class Values {
     }
   }
 
+  /**
+   * For each of the first {@code count} of these rows, a scalar's start and end in the {@link
+   * #record}, in a word's high and low half. Zero if it does not lie there.
+   */
+  public void ranges(int slot, int[] rows, int count, long[] into) {
+    for (int i = 0; i < count; i++) {
+      int at = 3 * (rows[i] * slots + slot);
+      into[i] = isPlainRange(spans[at] - stamp) ? (long) spans[at + 1] << 32 | spans[at + 2] : 0;
+    }
+  }
+
   private static boolean isPlainRange(int flags) {
     return flags == TEXT || flags == LITERAL;
   }

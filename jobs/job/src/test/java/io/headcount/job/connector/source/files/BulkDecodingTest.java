@@ -44,6 +44,10 @@ class BulkDecodingTest {
           "[1, 2]",
           "null",
           "\"\"",
+          "\"  \"",
+          "\" 5 \"",
+          "\"5;6\"",
+          "\"\\u0035\"",
           "-9223372036854775808");
   private static final List<String> TIMES =
       List.of("1740825015", "1740825015123", "\"2025-03-01 10:30\"", "1", "9740825015123");
@@ -54,6 +58,13 @@ class BulkDecodingTest {
       List.of(
           "input: {files: x, time: ts, id: {field: id, type: uint32, ignore: [5]}}",
           "input: {files: x, time: ts, id: {field: id, type: string}, ids: {other: ts}}",
+          """
+          input:
+            files: x
+            time: ts
+            id: {field: id, type: string, ignore: [5]}
+            ids: {other: {field: id, type: string, separator: ;}}
+          """,
           """
           input: {files: x, time: ts, id: id, ids: {other: {field: city, type: string}}}
           fields: {id: "coalesce(nullif(id, 5), 60 / id)", city: "lower(substring(city, 1, 3))"}
