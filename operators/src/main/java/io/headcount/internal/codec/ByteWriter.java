@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headcount.state.IdSet;
 import io.headcount.state.IdSetFormat;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,9 @@ public final class ByteWriter {
 
   /** Up to here a loop beats the JVM's copy, whose masked stores stall the reads that follow. */
   private static final int SHORT_COPY_BYTES = 24;
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private byte[] array = new byte[64];
   private ByteBuffer view = ByteBuffer.wrap(array);
@@ -74,7 +80,17 @@ public final class ByteWriter {
 
   /** Writes the length and then the bytes. */
   public ByteWriter sized(byte[] bytes, int offset, int length) {
-    return varint(length).bytes(bytes, offset, length);
+    if (length > SHORT_COPY_BYTES || offset + SHORT_COPY_BYTES > bytes.length) {
+      return varint(length).bytes(bytes, offset, length);
+    }
+    // Copying too much spares the processor a guess at the length.
+    reserve(1 + SHORT_COPY_BYTES);
+    array[size] = (byte) length;
+    for (int i = 0; i < SHORT_COPY_BYTES; i += Long.BYTES) {
+      WORDS.set(array, size + 1 + i, (long) WORDS.get(bytes, offset + i));
+    }
+    size += 1 + length;
+    return this;
   }
 
   /** Writes a set in {@link IdSetFormat}. */

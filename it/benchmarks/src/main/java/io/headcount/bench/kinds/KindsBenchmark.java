@@ -28,7 +28,7 @@ public final class KindsBenchmark implements Callable<Integer> {
       List.of("int64", "int64 int64", "int64 string", "string", "string int64", "string string");
 
   @Option(names = "--events", description = "Default: ${DEFAULT-VALUE}.")
-  private int events = 12_000_000;
+  private int events = 36_000_000;
 
   @Option(names = "--runs", description = "After one to warm up. Default: ${DEFAULT-VALUE}.")
   private int runs = 3;

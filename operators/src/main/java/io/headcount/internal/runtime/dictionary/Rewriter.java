@@ -9,6 +9,7 @@ import io.headcount.internal.codec.EventWriter;
 import io.headcount.internal.codec.KeyTable;
 import io.headcount.internal.wire.Batch;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -34,15 +35,22 @@ final class Rewriter {
   private final long[] hashes = new long[RUN];
   private final int[] guesses = new int[RUN];
 
+  /** By position in the list at hand. */
+  private long[] integers = {};
+
   Rewriter(Scope scope) {
     this.scope = scope;
   }
 
   Batch rewrite(Batch batch, ShardDictionary dictionary) throws Exception {
     ByteBuffer strings = batch.strings().buffer();
-    long[] integers = new long[strings.getInt()];
-    markWanted(batch, integers);
-    number(strings, integers, dictionary);
+    int listed = strings.getInt();
+    integers = LongArrays.ensureCapacity(integers, listed, 0);
+    Arrays.fill(integers, 0, listed, scope.isOwn() ? WANTED : 0);
+    if (!scope.isOwn()) {
+      markWanted(batch);
+    }
+    number(strings, listed, dictionary);
     List<Batch.Slice> slices = new ArrayList<>(batch.slices().size());
     for (Batch.Slice slice : batch.slices()) {
       if (!scope.has(slice.metric())) {
@@ -52,9 +60,9 @@ final class Rewriter {
       IntPredicate sets = scope.setsOf(slice.metric());
       EventReader events = EventReader.of(slice.entries());
       if (events == null) {
-        rewrite(slice.entries(), sets, integers);
+        rewrite(slice.entries(), sets);
       } else if (sets.test(events.set)) {
-        rewrite(events, integers);
+        rewrite(events);
       } else {
         written.add(slice.entries());
       }
@@ -66,15 +74,11 @@ final class Rewriter {
     }
     byte[] left = new byte[strings.remaining()];
     strings.get(left);
-    return batch.with(slices, new Chunk(left, batch.strings().cells() - integers.length));
+    return batch.with(slices, new Chunk(left, batch.strings().cells() - listed));
   }
 
   /** Marks the strings that some set has; the others stay out of the dictionary. */
-  private void markWanted(Batch batch, long[] integers) throws IOException {
-    if (scope.sets() == null) {
-      Arrays.fill(integers, WANTED);
-      return;
-    }
+  private void markWanted(Batch batch) throws IOException {
     LongConsumer mark = standIn -> integers[(int) standIn] = WANTED;
     for (Batch.Slice slice : batch.slices()) {
       IntPredicate sets = scope.setsOf(slice.metric());
@@ -93,11 +97,12 @@ final class Rewriter {
   }
 
   /** Reads a list of strings, and puts the integer of each that is wanted at its position. */
-  private void number(ByteBuffer in, long[] integers, ShardDictionary dictionary) throws Exception {
+  private void number(ByteBuffer in, int listed, ShardDictionary dictionary) throws Exception {
     byte[] text = in.array();
-    for (int position = 0; position < integers.length; ) {
+    dictionary.warm(listed);
+    for (int position = 0; position < listed; ) {
       int count = 0;
-      for (; count < RUN && position < integers.length; position++) {
+      for (; count < RUN && position < listed; position++) {
         runPositions[count] = position;
         starts[count] = ByteReader.skipSized(in);
         ends[count] = in.position();
@@ -114,7 +119,7 @@ final class Rewriter {
     }
   }
 
-  private void rewrite(EventReader events, long[] integers) throws IOException {
+  private void rewrite(EventReader events) throws IOException {
     EventWriter out = events.writer(written::add);
     while (events.next()) {
       events.copyTo(out, integers[(int) events.id()]);
@@ -122,7 +127,7 @@ final class Rewriter {
     out.flush();
   }
 
-  private void rewrite(Chunk entries, IntPredicate sets, long[] integers) throws IOException {
+  private void rewrite(Chunk entries, IntPredicate sets) throws IOException {
     var entry = new EntryReader(entries.buffer());
     while (entry.next()) {
       writer.begin(entry.array(), entry.keyOffset(), entry.keyLength(), entry.tally());
@@ -136,11 +141,11 @@ final class Rewriter {
           ids.clear();
           ids.addElements(0, entry.readSet().toArray());
         }
-        long[] listed = ids.elements();
+        long[] members = ids.elements();
         for (int i = 0; i < ids.size(); i++) {
-          listed[i] = integers[(int) listed[i]];
+          members[i] = integers[(int) members[i]];
         }
-        writer.set(set, listed, 0, ids.size());
+        writer.set(set, members, 0, ids.size());
       }
       writer.end();
     }

@@ -15,18 +15,19 @@ import org.jspecify.annotations.Nullable;
  * all further kinds share another before it, which no store sees.
  *
  * @param sets by metric; null for every set
+ * @param isOwn whether these are the job's own ids, of which each listed string is in some set
  */
-public record Scope(@Nullable Map<String, BitSet> sets) implements Serializable {
+public record Scope(@Nullable Map<String, BitSet> sets, boolean isOwn) implements Serializable {
 
   public static Scope ofOwnIds(JobPlan<?> job) {
     boolean alone = job.metrics().stream().allMatch(metric -> metric.kindSets().isEmpty());
-    return new Scope(alone ? null : select(job, true));
+    return new Scope(alone ? null : select(job, true), true);
   }
 
   /** Null if no further kind has strings. */
   public static @Nullable Scope ofFurtherKinds(JobPlan<?> job) {
     Map<String, BitSet> sets = select(job, false);
-    return sets.isEmpty() ? null : new Scope(sets);
+    return sets.isEmpty() ? null : new Scope(sets, false);
   }
 
   boolean has(String metric) {

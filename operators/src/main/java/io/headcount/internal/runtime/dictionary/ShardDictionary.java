@@ -116,6 +116,11 @@ final class ShardDictionary {
     unindexedBytes += block.toBytes().length;
   }
 
+  /** Readies the cache for so many look-ups. */
+  void warm(int lookUps) {
+    cache.warm(lookUps);
+  }
+
   /** Readies {@link #idOf} for the strings with these hashes. It fills in a guess for each. */
   void prefetch(long[] hashes, int count, int[] guesses) {
     cache.prefetch(hashes, count, guesses);

@@ -33,6 +33,11 @@ final class StringCache {
   /** References are ints, so one cache must be emptied before it grows far past this. */
   static final long MAX_BYTES = 1 << 30;
 
+  private static final int LINE_BYTES = 64;
+
+  /** More would not stay in a core's own cache. */
+  private static final int MOST_WARMED_BYTES = 1 << 20;
+
   private static final int SLOT_BYTES = 1 + Integer.BYTES;
 
   /**
@@ -96,6 +101,28 @@ final class StringCache {
         int at = guesses[i] & (PAGE_BYTES - 1);
         sum += page[at] + page[Math.min(at + entryBytes, page.length) - 1];
       }
+    }
+    prefetched += sum;
+  }
+
+  /**
+   * Reads the whole cache in order, if so many look-ups would touch much of it anyway. Memory gives
+   * it several times as fast that way.
+   */
+  void warm(int lookUps) {
+    if (heapBytes() > Math.min(MOST_WARMED_BYTES, 4L * LINE_BYTES * lookUps)) {
+      return;
+    }
+    touch(slots, slots.length);
+    for (int page = 0; page < pageCount; page++) {
+      touch(pages[page], pageEnds[page]);
+    }
+  }
+
+  private void touch(byte[] bytes, int end) {
+    int sum = 0;
+    for (int at = 0; at < end; at += LINE_BYTES) {
+      sum += bytes[at];
     }
     prefetched += sum;
   }

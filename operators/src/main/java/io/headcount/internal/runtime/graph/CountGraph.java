@@ -31,7 +31,10 @@ import java.io.Serializable;
 import java.util.function.ToIntFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamUtils;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.util.OutputTag;
@@ -96,7 +99,7 @@ public final class CountGraph<T> {
     Scope kinds = Scope.ofFurtherKinds(job);
     if (kinds != null) {
       var dictionary = new DictionaryOperator(job.shards(), new BitmapOutputs(), kinds);
-      batches = stage(batches, Batch::shard, "kinds", combined.getType(), dictionary);
+      batches = inPlace(stage(batches, Batch::shard, "kinds", combined.getType(), dictionary));
     }
     if (job.ids() instanceof IdSource.Strings) {
       var dictionary = new DictionaryOperator(job.shards(), outputs, Scope.ofOwnIds(job));
@@ -124,12 +127,27 @@ public final class CountGraph<T> {
       String name,
       TypeInformation<O> type,
       OneInputStreamOperator<I, O> operator) {
-    Shards shards = job.shards();
-    return input
-        .keyBy(record -> shards.key(shardOf.applyAsInt(record)), Types.INT)
+    DataStream<I> keyed =
+        input instanceof KeyedStream ? input : input.keyBy(keyOf(shardOf), Types.INT);
+    return keyed
         .transform(name, type, operator)
         .uid(job.name() + "-" + name)
-        .setMaxParallelism(shards.count());
+        .setMaxParallelism(job.shards().count());
+  }
+
+  /**
+   * Lets the next stage run in the task that has these batches' shards already. Unchained, the two
+   * could be given different numbers of tasks, so the batches must be sent by shard again.
+   */
+  private DataStream<Batch> inPlace(DataStream<Batch> batches) {
+    return batches.getExecutionEnvironment().isChainingEnabled()
+        ? DataStreamUtils.reinterpretAsKeyedStream(batches, keyOf(Batch::shard), Types.INT)
+        : batches;
+  }
+
+  private <R> KeySelector<R, Integer> keyOf(ShardOf<R> shardOf) {
+    Shards shards = job.shards();
+    return record -> shards.key(shardOf.applyAsInt(record));
   }
 
   /** The first output adds the export stage, which all outputs share. */
