@@ -44,7 +44,7 @@ final class ClaimedSizes {
     while (in.available() > 0) {
       int header = BytesUtils.readUnsignedVarInt(in);
       boolean isPacked = (header & 1) == 1;
-      long count = header >>> 1;
+      long count = Integer.toUnsignedLong(header) >>> 1;
       long bytes = isPacked ? count * width : (width + 7) / 8;
       // Some writers leave out the padding of the last run.
       if (count == 0
