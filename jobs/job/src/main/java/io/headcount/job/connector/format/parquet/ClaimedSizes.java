@@ -16,6 +16,9 @@ final class ClaimedSizes {
   private static final int MOST_VALUES = 1 << 24;
   private static final int MOST_PADDED_GROUPS = 64;
 
+  /** The bytes of some runs, and how many numbers are really in them. */
+  record SoundRuns(int bytes, long numbers) {}
+
   private ClaimedSizes() {}
 
   static void check(ByteBufferInputStream in, Encoding encoding, int count) throws IOException {
@@ -35,12 +38,13 @@ final class ClaimedSizes {
   }
 
   /**
-   * How many bytes of {@code RLE} runs come before the first that is empty or too long. The library
-   * would repeat the one for ever, and allocate for the other; padding may look like either.
+   * The {@code RLE} runs before the first that is empty or too long. The library would repeat the
+   * one for ever, and allocate for the other; padding may look like either.
    */
-  static int soundRuns(ByteBufferInputStream in, int width) throws IOException {
+  static SoundRuns soundRuns(ByteBufferInputStream in, int width) throws IOException {
     require(width, Integer.SIZE);
     int sound = 0;
+    long numbers = 0;
     while (in.available() > 0) {
       int header = BytesUtils.readUnsignedVarInt(in);
       boolean isPacked = (header & 1) == 1;
@@ -52,10 +56,12 @@ final class ClaimedSizes {
           || bytes > in.available() + (isPacked ? (long) MOST_PADDED_GROUPS * width : 0)) {
         break;
       }
-      in.skipFully(Math.min(bytes, in.available()));
+      long present = Math.min(bytes, in.available());
+      numbers += present < bytes ? 8 * present / width : isPacked ? 8 * count : count;
+      in.skipFully(present);
       sound = (int) in.position();
     }
-    return sound;
+    return new SoundRuns(sound, numbers);
   }
 
   /** Looks at the header without passing it, and gives the number of values. */

@@ -10,9 +10,14 @@ import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 final class Runs implements ColumnPages.Levels {
   private final RunLengthBitPackingHybridDecoder decoder;
 
+  /** The decoder would give zeros for what a run that is cut short lacks. */
+  private long left;
+
   /** Of numbers with {@code width} bits. */
   Runs(ByteBuffer runs, int width) throws IOException {
-    runs.limit(runs.position() + ClaimedSizes.soundRuns(ByteBufferInputStream.wrap(runs), width));
+    var sound = ClaimedSizes.soundRuns(ByteBufferInputStream.wrap(runs), width);
+    runs.limit(runs.position() + sound.bytes());
+    left = sound.numbers();
     decoder = new RunLengthBitPackingHybridDecoder(width, ByteBufferInputStream.wrap(runs));
   }
 
@@ -26,6 +31,10 @@ final class Runs implements ColumnPages.Levels {
   public void read(int[] into, int count) throws IOException {
     for (int i = 0; i < count; i++) {
       into[i] = decoder.readInt();
+    }
+    left -= count;
+    if (left < 0) {
+      throw new IOException("a run is cut short");
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.headcount.job.connector.format.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.IOException;
@@ -26,6 +27,14 @@ class RunsTest {
     Runs runs = runs(hex);
     runs.read(new int[2], 2);
     assertThatIllegalArgumentException().isThrownBy(() -> runs.read(new int[1], 1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"030102", "410102"})
+  void missingPaddingGivesNoNumber(String hex) throws IOException {
+    Runs runs = runs(hex);
+    runs.read(new int[4], 4);
+    assertThatIOException().isThrownBy(() -> runs.read(new int[1], 1));
   }
 
   private static Runs runs(String hex) throws IOException {
